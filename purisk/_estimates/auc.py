@@ -40,18 +40,12 @@ def pu_auc(
 
     Parameters
     ----------
-    s : array-like
-        The confirmation of rows that the model was **not** fitted on.
+    s, prior, sampling, pos_label
+        As in :func:`pu_metrics`: the model must **not** have been fitted on these rows.
     scores : array-like
         The model's scores. Higher means more likely positive.
-    prior : float
-        The positive share of the population.
-    sampling : {"single", "case-control"}
-        How these rows were sampled.
     groups : array-like, optional
         Each row's asset, to judge the noise by.
-    pos_label : optional
-        The label that means confirmed, if :func:`confirmed` cannot tell.
 
     Examples
     --------

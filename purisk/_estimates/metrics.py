@@ -1,4 +1,8 @@
-"""Recall, precision and error against the true classes, with no negatives."""
+"""Recall, precision and error against the true classes, with no negatives.
+
+Two things can be counted on PU labels: the recall on confirmed rows, and the flagged share of the
+population. With the prior, they fill in the whole confusion matrix.
+"""
 
 from dataclasses import dataclass, field
 from functools import partial
@@ -19,6 +23,8 @@ from purisk._theory.auc import pair_wins, true_auc
 
 # The prior is blamed only if this share of the resamples says that it is too high.
 _NEARLY_ALL = 0.995
+# Each made-up asset counts as half a real one, which is Jeffreys' prior for a share.
+_MADE_UP_WEIGHT = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +55,7 @@ class PUMetrics:
 
 
 class Tally(NamedTuple):
-    """The sums over rows that all metrics rest on. Each holds a value per unit or per resample."""
+    """The sums over rows that all metrics rest on. Each is a number, or has one per resample."""
 
     confirmed: Floats
     confirmed_flagged: Floats
@@ -59,26 +65,28 @@ class Tally(NamedTuple):
     unlabeled_wins: Floats
 
 
-def tally(s: Ints, flags: Ints, wins: Floats | float, units: Ints) -> Tally:
+def sums_by_unit(s: Ints, flags: Ints, wins: Floats | float, units: Ints) -> Floats:
+    """Each unit's `Tally`, as (units, 6). Weighing the units is then a matrix product."""
     summed = (kind * value for kind in (s == 1, s == 0) for value in (1, flags, wins))
-    return Tally._make(np.bincount(units, values) for values in summed)
+    return np.column_stack([np.bincount(units, values) for values in summed])
 
 
-def flag_metrics(rows: Tally, prior: float, sampling: Sampling) -> dict[str, Floats]:
-    """The metrics of the flags, unclipped. All follow from the recall, flag rate and prior."""
+def flag_metrics(rows: Tally, prior: float, sampling: Sampling) -> dict[str, Any]:
+    """The metrics of the flags, unclipped."""
     # Confirmed rows are typical positives, so their recall is that of all positives.
     recall = rows.confirmed_flagged / rows.confirmed
+    # The population is the unlabeled rows, and in a single table the confirmed ones too.
     flagged, population = rows.unlabeled_flagged, rows.unlabeled
     if sampling == "single":
         flagged, population = flagged + rows.confirmed_flagged, population + rows.confirmed
     flag_rate = flagged / population
-    # These three are shares of the population.
+    # Three cells of the confusion matrix, as shares of the population.
     found = prior * recall
     missed = prior - found
     false_alarms = flag_rate - found
     return {
         "recall": recall,
-        "precision": found / np.where(flag_rate > 0, flag_rate, np.inf),
+        "precision": found / np.where(flag_rate > 0, flag_rate, np.inf),  # 0 if nothing is flagged
         "f1": 2 * found / (prior + flag_rate),
         "error": missed + false_alarms,
         "false_positive_rate": false_alarms / (1 - prior),
@@ -86,28 +94,19 @@ def flag_metrics(rows: Tally, prior: float, sampling: Sampling) -> dict[str, Flo
     }
 
 
-def _made_up_units(s: Ints, assets: Ints) -> Floats:
-    """One typical asset for each mix of ticket and flag, as (4, tally).
+def _made_up_assets(s: Ints, assets: Ints) -> Floats:
+    """The sums of four assets of typical size: with a ticket or not, and flagged or not.
 
-    With half a weight each (Jeffreys' prior), they keep a perfect record from looking certain.
+    Resampled with the real ones, they keep a perfect record from looking certain.
     """
     kinds, flags = np.array([0, 0, 1, 1]), np.array([0, 1, 0, 1])
+    one_row_each = sums_by_unit(kinds, flags, wins=1.0 * (kinds == flags), units=np.arange(4))
     rows_per_asset = np.array([rows.sum() / has_ticket(rows, assets).sum() for rows in (1 - s, s)])
-    one_row_each = tally(kinds, flags, (kinds == flags).astype(float), np.arange(4))
-    return np.column_stack(one_row_each) * rows_per_asset[kinds, None]
+    return one_row_each * rows_per_asset[kinds, None]
 
 
-def _resample(
-    by_unit: Floats, s: Ints, assets: Ints, n_resamples: int, seed: Seed, n_jobs: int | None
-) -> Tally:
-    """A tally per resample, from (units, tally)."""
-    weights = np.r_[np.ones(len(by_unit)), np.full(4, 0.5)]
-    weighted_sums = partial(_weighted_sums, np.vstack([by_unit, _made_up_units(s, assets)]))
-    return Tally(*bootstrap(weighted_sums, weights, n_resamples, seed, n_jobs).T)
-
-
-def _weighted_sums(by_unit: Floats, weights: Floats) -> Floats:
-    return weights @ by_unit
+def _weighted_sums(sums: Floats, weights: Floats) -> Floats:
+    return weights @ sums
 
 
 def _resampled_auc(rows: Tally, observed: float) -> Floats:
@@ -171,10 +170,14 @@ def pu_metrics(
     wins = np.zeros(len(s)) if scores is None else pair_wins(s, as_scores("scores", scores))
     assets = asset_numbers(groups, len(s))
 
-    by_unit = np.column_stack(tally(s, flags, wins, resampling_units(assets)))
-    resamples = _resample(by_unit, s, assets, n_resamples, random_state, n_jobs)
-    estimates: dict[str, Any] = flag_metrics(Tally(*by_unit.sum(axis=0)), prior, sampling)
-    draws: dict[str, Any] = flag_metrics(resamples, prior, sampling)
+    real = sums_by_unit(s, flags, wins, resampling_units(assets))
+    made_up = _made_up_assets(s, assets)
+    weights = np.repeat([1, _MADE_UP_WEIGHT], [len(real), len(made_up)])
+    add_up = partial(_weighted_sums, np.vstack([real, made_up]))
+    resamples = Tally(*bootstrap(add_up, weights, n_resamples, random_state, n_jobs).T)
+
+    estimates = flag_metrics(Tally(*real.sum(axis=0)), prior, sampling)
+    draws = flag_metrics(resamples, prior, sampling)
     if np.quantile(draws["false_positive_rate"], _NEARLY_ALL) < 0:
         warn_prior_too_high(prior, "precision above 1")
     fields = {name: float(np.clip(value, 0, 1)) for name, value in estimates.items()}

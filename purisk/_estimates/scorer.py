@@ -10,8 +10,10 @@ from purisk._data.checks import as_scores, check_aligned, check_choice, check_sh
 from purisk._data.design import check_sampling
 from purisk._data.labels import confirmed, mark_confirmed
 from purisk._data.types import Column, Sampling, Table
-from purisk._estimates.metrics import flag_metrics, tally
+from purisk._estimates.metrics import Tally, flag_metrics, sums_by_unit
 from purisk._theory.auc import can_be_scored, estimate_auc
+
+_METRICS = "auc", "f1", "error", "accuracy", "recall", "precision", "lee-liu"
 
 
 @dataclass(frozen=True)
@@ -35,12 +37,12 @@ class PUScorer:
             return np.nan
         if self.metric == "auc":
             return estimate_auc(s, as_scores("scores", predicted), self.prior, self.sampling)
-        one_unit = tally(s, confirmed(predicted), 0.0, np.zeros_like(s))
-        values = flag_metrics(one_unit, self.prior, self.sampling)
+        (sums,) = sums_by_unit(s, confirmed(predicted), wins=0.0, units=np.zeros_like(s))
+        values = flag_metrics(Tally(*sums), self.prior, self.sampling)
         values["accuracy"] = 1 - values["error"]
         values["error"] = -values["error"]
         values["lee-liu"] = values["recall"] * values["precision"] / self.prior
-        return float(values[self.metric][0])
+        return float(values[self.metric])
 
     def __getattr__(self, name: str) -> Any:
         # TunedThresholdClassifierCV takes a scorer apart, and looks for the parts of make_scorer's.
@@ -60,12 +62,8 @@ def make_pu_scorer(
     ----------
     metric : {"auc", "f1", "error", "accuracy", "recall", "precision", "lee-liu"}
         ``"lee-liu"`` is recall squared over the flag rate, which does not depend on the prior.
-    prior : float
-        The positive share of the population.
-    sampling : {"single", "case-control"}
-        How the rows were sampled.
-    pos_label : optional
-        The label that means confirmed, if :func:`confirmed` cannot tell.
+    prior, sampling, pos_label
+        As in :func:`pu_metrics`.
 
     Examples
     --------
@@ -76,8 +74,6 @@ def make_pu_scorer(
     >>> cross_val_score(PULogisticRegression(prior=0.5), X, s, scoring=recall, cv=2)
     array([1., 1.])
     """
-    check_choice(
-        "metric", metric, ["auc", "f1", "error", "accuracy", "recall", "precision", "lee-liu"]
-    )
+    check_choice("metric", metric, _METRICS)
     check_sampling(sampling)
     return PUScorer(metric, check_share("prior", prior), sampling, pos_label)

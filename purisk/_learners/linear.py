@@ -23,17 +23,12 @@ class PULogisticRegression(PULearner):
 
     Parameters
     ----------
-    prior : float
-        The positive share of the population, confirmed rows included.
-    sampling : {"single", "case-control"}
-        One table in which some positives were confirmed, or a separate sample of positives
-        stacked on a sample of the population.
+    prior, sampling, pos_label
+        As in :class:`PUClassifier`.
     nonnegative : bool
         Minimise the nonnegative risk, or else the unbiased one.
     penalty : float
         The ridge on standardised features is ``penalty * prior / confirmed rows``.
-    pos_label : optional
-        The label that means confirmed, if :func:`confirmed` cannot tell.
 
     Attributes
     ----------
@@ -81,6 +76,7 @@ class PULogisticRegression(PULearner):
         shift = intercept_for_prior(scores, rows.population, prior) if clamped else 0.0
         self._intercept = self.optimum_.intercept + shift
 
+        # Undo the standardising. Numbers come first among the features, and only they had it.
         coef = self.optimum_.weights.copy()
         coef[: len(encoder.factor)] *= encoder.factor
         self.coef_ = coef[None]

@@ -1,6 +1,7 @@
 """A neural network trained by the algorithm of Kiryo, Niu, du Plessis and Sugiyama (2017)."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -23,6 +24,7 @@ from purisk._theory.weights import inverse_propensity, population_weights, row_w
 
 # By then the risk has levelled off on ordinary tables, at the default learning rate.
 _DEFAULT_STEPS = 1500
+_DEFAULT_PENALTY = 10  # as for the linear learner, whose ridge also fades as tickets grow
 _HISTORY = "unbiased", "nonnegative", "negative_part", "clamp_rate"
 
 
@@ -35,11 +37,8 @@ class PUMLPClassifier(PULearner):
 
     Parameters
     ----------
-    prior : float
-        The positive share of the population, confirmed rows included.
-    sampling : {"single", "case-control"}
-        One table in which some positives were confirmed, or a separate sample of positives
-        stacked on a sample of the population.
+    prior, sampling, pos_label
+        As in :class:`PUClassifier`.
     nonnegative : bool
         Train on the nonnegative risk, or else on the unbiased one.
     loss : {"logistic", "sigmoid", "squared"}
@@ -59,8 +58,6 @@ class PUMLPClassifier(PULearner):
         How far below zero the negative part may go, and the factor on the gradient past that.
     scale : bool
         Standardise the features. If False they are only centred, which suits pixels.
-    pos_label : optional
-        The label that means confirmed, if :func:`confirmed` cannot tell.
     random_state : int, optional
         The seed of the initial weights and the batches.
 
@@ -152,28 +149,41 @@ class PUMLPClassifier(PULearner):
             test = self._encoder.transform(test_X), read_true_classes("monitor", test_y)
 
         self.shift_ = 0.0
+        self.history_ = self._train(features, problem, prior, test)
+        scores = self._scores(features)
+        if not np.isfinite(scores).all():
+            raise ValueError("Training diverged. Lower learning_rate, or set scale=True.")
+        population = population_weights(problem.s, problem.share)
+        self.shift_ = intercept_for_prior(scores, population, prior)
+        return scores + self.shift_
+
+    def _train(
+        self, features: Floats, problem: Problem, prior: float, test: tuple[Floats, Ints] | None
+    ) -> pd.DataFrame:
+        """Kiryo's algorithm, from new weights. Returns the history."""
         optimiser, sampler = self._set_up(features, problem, prior)
         epochs = max(_DEFAULT_STEPS // len(sampler), 3) if self.epochs is None else self.epochs
+        beta, gamma = check_nonnegative("beta", self.beta), check_nonnegative("gamma", self.gamma)
+        step = partial(kiryo_step, nonnegative=self.nonnegative, beta=beta, gamma=gamma)
+        s, share, loss = problem.s, problem.share, get_loss(self.loss, trainable=True)
+        stands_for = inverse_propensity(s, problem.propensity)
+
         history = []
         with progress("batches", check_count("epochs", epochs) * len(sampler)) as advance:
-            train = self._trainer(features, problem, prior, optimiser)
             for _ in range(epochs):
                 records = []
                 for batch in sampler.epoch():
-                    records.append(train(batch))
+                    own = None if stands_for is None else stands_for[batch]
+                    weights = row_weights(s[batch], prior, share, own)
+                    scores, inputs = self._network.forward(features.take(batch, axis=0))
+                    terms, slope, fired = step(scores.astype(float), weights, loss)
+                    optimiser.step(self._network.gradient(inputs, slope))
+                    records.append((terms.unbiased, terms.nonnegative, terms.negative_part, fired))
                     advance()
                 history.append(dict(zip(_HISTORY, np.mean(records, axis=0), strict=True)))
                 if test:
                     history[-1]["test_error"] = np.mean((self._scores(test[0]) > 0) != test[1])
-        self.history_ = pd.DataFrame(history, pd.RangeIndex(1, epochs + 1, name="epoch"))
-
-        scores = self._scores(features)
-        if not np.isfinite(scores).all():
-            raise ValueError("Training diverged. Lower learning_rate, or set scale=True.")
-        self.shift_ = intercept_for_prior(
-            scores, population_weights(problem.s, problem.share), prior
-        )
-        return scores + self.shift_
+        return pd.DataFrame(history, pd.RangeIndex(1, epochs + 1, name="epoch"))
 
     def _set_up(
         self, features: Floats, problem: Problem, prior: float
@@ -182,7 +192,8 @@ class PUMLPClassifier(PULearner):
         rng = random_generator(self.random_state)
         widths = [check_count("hidden_layer_sizes", w) for w in np.ravel(self.hidden_layer_sizes)]
         self._network = Perceptron([features.shape[1], *widths], features.dtype, rng)
-        decay = 10 * prior / problem.s.sum() if self.weight_decay is None else self.weight_decay
+        default = _DEFAULT_PENALTY * prior / problem.s.sum()
+        decay = default if self.weight_decay is None else self.weight_decay
         optimiser = Adam(
             self._network.parameters,
             check_nonnegative("learning_rate", self.learning_rate, zero=False),
@@ -196,33 +207,6 @@ class PUMLPClassifier(PULearner):
             random_state=int(rng.integers(2**32)),
         )
         return optimiser, sampler
-
-    def _trainer(
-        self, features: Floats, problem: Problem, prior: float, optimiser: Adam
-    ) -> Callable[[Ints], tuple[float, ...]]:
-        """A function that takes one step on a batch of rows, and returns its `_HISTORY`."""
-        s, share, network = problem.s, problem.share, self._network
-        stands_for = inverse_propensity(s, problem.propensity)
-        loss = get_loss(self.loss, trainable=True)
-        beta, gamma = check_nonnegative("beta", self.beta), check_nonnegative("gamma", self.gamma)
-
-        def train(batch: Ints) -> tuple[float, ...]:
-            weights = row_weights(
-                s[batch], prior, share, None if stands_for is None else stands_for[batch]
-            )
-            scores, inputs = network.forward(features.take(batch, axis=0))
-            terms, slope, fired = kiryo_step(
-                scores.astype(float),
-                weights,
-                loss,
-                nonnegative=self.nonnegative,
-                beta=beta,
-                gamma=gamma,
-            )
-            optimiser.step(network.gradient(inputs, slope))
-            return terms.unbiased, terms.nonnegative, terms.negative_part, fired
-
-        return train
 
     def _score_table(self, X: Table) -> Floats:
         return score_in_blocks(X, self._encoder, self._scores)

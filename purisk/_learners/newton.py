@@ -1,8 +1,13 @@
 """The exact minimum of a linear model's logistic PU risk.
 
-With the logistic loss, ``positive part + m * negative part`` is convex for every multiplier
-``m`` in [0, 1], and the nonnegative risk is the largest of those sums. Each step solves Newton's
-equations for both parts, then takes the ``m`` that lands the negative part nearest to zero.
+The nonnegative risk is ``positive part + max(negative part, 0)``. That is the largest value of
+``positive part + m * negative part`` for a multiplier ``m`` in [0, 1], and with the logistic loss
+each such sum is convex. So each step on the path
+
+1. solves Newton's equations once for each part,
+2. mixes the two solutions by the ``m`` that lands the negative part nearest to zero, and
+3. is halved until the risk really falls.
+
 SciPy's solvers take no such step, and need dozens of passes over the table where this needs eight.
 """
 
@@ -31,6 +36,8 @@ _SMALL_GAIN = 1e-4
 _SAMPLE_ROWS_PER_PARAMETER = 100
 # A sample can miss a rare feature, and then the fit drags on.
 _MAX_ROUGH_STEPS = 15
+# Armijo's rule, with its customary share of the promised gain. The last length is lost in rounding.
+_ENOUGH_OF_THE_GAIN, _LENGTHS = 1e-4, 0.5 ** np.arange(40)
 
 
 @dataclass(frozen=True)
@@ -85,18 +92,21 @@ def minimise_risk(
 
     risk = _PenalisedRisk(features, rows, ridge, nonnegative)
     start = np.append(np.zeros(n_features), logit(rows.positive.sum()))
-    point, step = risk.at(start, np.full(n_rows, start[-1])), _Step(start, 1.0, np.inf)
-    stride = max(n_rows // (_SAMPLE_ROWS_PER_PARAMETER * len(start)), 1)
-    rough, n_steps = True, 0  # rough: the curvature may be sampled, and kept from an earlier step
-    while step.gain >= _TOLERANCE:
-        if (n_steps := n_steps + 1) > _MAX_STEPS:
-            warnings.warn("The linear fit did not converge.", ConvergenceWarning, stacklevel=2)
-            break
+    point = risk.at(start, scores=np.full(n_rows, start[-1]))
+    step = _Step(direction=start, multiplier=1.0, gain=np.inf)
+    # The curvature is the costly part. While all goes well, it is sampled or kept.
+    rough, stride = True, max(n_rows // (_SAMPLE_ROWS_PER_PARAMETER * len(start)), 1)
+    for n_steps in range(1, _MAX_STEPS + 1):
         if not rough or step.gain > _SMALL_GAIN:
             curvature = risk.curvature(point, step.multiplier, stride if rough else 1)
         step = risk.newton_step(point, curvature)
         point, length = risk.line_search(point, step)
-        rough = rough and length >= 0.5 and n_steps < _MAX_ROUGH_STEPS
+        if step.gain < _TOLERANCE:
+            break
+        if length < 0.5 or n_steps == _MAX_ROUGH_STEPS:
+            rough = False
+    else:
+        warnings.warn("The linear fit did not converge.", ConvergenceWarning, stacklevel=2)
     weights, intercept = point.parameters[:-1], float(point.parameters[-1])
     return LinearOptimum(weights, intercept, ridge, point.terms, step.multiplier, n_steps)
 
@@ -120,11 +130,9 @@ class _PenalisedRisk:
     def gradients(self, point: _Point) -> tuple[Floats, Floats]:
         """Those of the positive and of the negative part, by the parameters."""
         positive, negative = part_slopes(point.scores, self.rows, _LOGISTIC)
-        return (
-            np.append(positive @ self.confirmed_features, positive.sum())
-            + self.penalty * point.parameters,
-            np.append(negative @ self.features, negative.sum()),
-        )
+        positive = np.append(positive @ self.confirmed_features, positive.sum())
+        negative = np.append(negative @ self.features, negative.sum())
+        return positive + self.penalty * point.parameters, negative
 
     def curvature(self, point: _Point, multiplier: float, stride: int) -> Floats:
         """The Hessian of ``positive part + multiplier * negative part``, from every nth row."""
@@ -134,6 +142,7 @@ class _PenalisedRisk:
         # The loss curves by p(1 - p), whether a row is scored as positive or as negative.
         root = np.sqrt(stride * (positive + multiplier * (population - positive)) * p * (1 - p))
         hessian = np.diag(self.penalty + 1e-12)  # never singular, even if every p is 0 or 1
+        # The last row and column are the intercept's, whose feature is 1.
         for block in row_blocks(len(features), len(hessian)):
             scaled = features[block] * root[block, None]
             hessian[:-1, :-1] += scaled.T @ scaled
@@ -143,26 +152,26 @@ class _PenalisedRisk:
         return hessian
 
     def newton_step(self, point: _Point, curvature: Floats) -> _Step:
+        """Steps 1 and 2."""
         positive, negative = self.gradients(point)
         for_positive, for_negative = np.linalg.solve(curvature, -np.array([positive, negative]).T).T
         # To first order, the step leaves a negative part of `left - multiplier * drop`.
-        left = point.terms.negative_part + negative @ for_positive
+        before = point.terms.negative_part
+        left = before + negative @ for_positive
         drop = max(-(negative @ for_negative), np.finfo(float).eps)
         multiplier = min(max(float(left / drop), 0.0), 1.0) if self.nonnegative else 1.0
         direction = for_positive + multiplier * for_negative
-        before = point.terms.negative_part
         after = before + negative @ direction
         gain = self.clamp(before) - self.clamp(after) - positive @ direction
         return _Step(direction, multiplier, float(gain))
 
     def line_search(self, point: _Point, step: _Step) -> tuple[_Point, float]:
-        """Halve the step until it yields a sliver of its promised gain (Armijo's rule)."""
-        change = self.features @ step.direction[:-1] + step.direction[-1]
-        for length in (0.5**halvings for halvings in range(40)):
-            trial = self.at(
-                point.parameters + length * step.direction, point.scores + length * change
-            )
+        """Step 3: the next point, and the share of the step that leads there."""
+        change = self.features @ step.direction[:-1] + step.direction[-1]  # in the scores
+        for length in _LENGTHS:
+            parameters = point.parameters + length * step.direction
+            trial = self.at(parameters, point.scores + length * change)
             gained = point.objective - trial.objective
-            if gained >= 1e-4 * length * step.gain or step.gain < _TOLERANCE:
+            if gained >= _ENOUGH_OF_THE_GAIN * length * step.gain or step.gain < _TOLERANCE:
                 break
         return trial, length

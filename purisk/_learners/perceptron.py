@@ -1,4 +1,7 @@
-"""A ReLU network with one output, its gradient, and Adam, in NumPy."""
+"""A ReLU network with one output, its gradient, and Adam, in NumPy.
+
+scikit-learn's network takes no loss of ours, and PyTorch is only an extra.
+"""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -6,6 +9,9 @@ from itertools import pairwise
 import numpy as np
 
 from purisk._data.types import Floats
+
+# How fast Adam's running mean and mean square forget: one minus Kingma and Ba's decay rates.
+_MEAN_RATE, _SQUARE_RATE = 0.1, 0.001
 
 
 class Perceptron:
@@ -52,7 +58,7 @@ class Perceptron:
 
 
 class Adam:
-    """Kingma and Ba's optimiser, with their default decay rates and an L2 weight decay."""
+    """Kingma and Ba's optimiser, with an L2 weight decay."""
 
     def __init__(self, parameters: Floats, learning_rate: float, weight_decay: float) -> None:
         self.parameters = parameters
@@ -64,10 +70,12 @@ class Adam:
     def step(self, gradient: Floats) -> None:
         self.n_steps += 1
         gradient = gradient + self.weight_decay * self.parameters
-        self.mean += 0.1 * (gradient - self.mean)
-        self.square += 0.001 * (gradient * gradient - self.square)
-        size = np.sqrt(self.square / (1 - 0.999**self.n_steps)) + 1e-8
-        self.parameters -= self.learning_rate / (1 - 0.9**self.n_steps) * self.mean / size
+        self.mean += _MEAN_RATE * (gradient - self.mean)
+        self.square += _SQUARE_RATE * (gradient * gradient - self.square)
+        # Both started at zero, so each is divided by the weight that it has gathered so far.
+        size = np.sqrt(self.square / (1 - (1 - _SQUARE_RATE) ** self.n_steps)) + 1e-8
+        rate = self.learning_rate / (1 - (1 - _MEAN_RATE) ** self.n_steps)
+        self.parameters -= rate * self.mean / size
         if self.n_steps % 16 == 0:
             # Decay drives unused weights into subnormal numbers, which processors handle slowly.
             for values in (self.parameters, self.mean):

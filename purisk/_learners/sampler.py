@@ -83,6 +83,7 @@ class PUBatchSampler:
         # Line the confirmed rows up asset by asset, then take evenly spaced ones.
         place = rng.permutation(self._assets.max() + 1)[self._assets] + rng.random(n_confirmed)
         lined_up = self._confirmed[np.argsort(place)]
+        # Batches start at evenly spaced offsets, so an epoch uses the confirmed rows evenly.
         offsets = (rng.permutation(n_batches) + rng.random()) / n_batches
         picks = (offsets[:, None] + np.arange(self.positives_per_batch)) / self.positives_per_batch
         positives = lined_up[(picks * n_confirmed).astype(int) % n_confirmed]

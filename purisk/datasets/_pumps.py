@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 from scipy.special import expit
+from scipy.stats import rankdata
 
 from purisk._data.checks import check_choice, check_count, check_share
 from purisk._data.types import Floats
@@ -23,8 +24,9 @@ _FAULTS = {"bearing": [2.8, 2.2, 0.0, 0.0, 0.8], "leak": [0.4, 0.0, -2.4, -2.4, 
 # Each sensor's correlation with how hard the pump is run.
 _DUTY = np.array([0.3, 0.5, 0.2, 0.5, 0.7])
 _SITES = {"coast": 1.0, "hills": -2.0, "plain": 2.0}  # degrees added to the bearing temperature
-_READING_NOISE = 0.15
-_TICKET_SLOPE = 1.5
+_READING_NOISE = 0.15  # in spreads between pumps, so a pump's readings are near-duplicates
+_AGE_SLOPE = 0.08  # log-odds of failure per year: the oldest have five times the newest's odds
+_TICKET_SLOPE = 1.5  # log-odds of a selective ticket per spread of vibration
 
 
 @dataclass(frozen=True, eq=False)
@@ -156,11 +158,10 @@ def _pumps(
 ) -> pd.DataFrame:
     """One row per pump, with sensor levels in spreads from a healthy pump."""
     age = rng.uniform(0.5, 20, n).round(1)
-    failed = _top_share(signal * 0.08 * age + rng.logistic(size=n), prior)
-    levels = _DUTY * rng.standard_normal((n, 1)) + np.sqrt(1 - _DUTY**2) * rng.standard_normal(
-        (n, 5)
-    )
-    severity = signal * failed * rng.gamma(8, 1 / 8, n)
+    failed = _top_share(signal * _AGE_SLOPE * age + rng.logistic(size=n), prior)
+    duty, own = rng.standard_normal((n, 1)), rng.standard_normal((n, len(_SENSORS)))
+    levels = _DUTY * duty + np.sqrt(1 - _DUTY**2) * own
+    severity = signal * failed * rng.gamma(8, 1 / 8, n)  # 1 on average, give or take a third
     levels += severity[:, None] * rng.choice(list(_FAULTS.values()), n)
 
     # A ticket goes to the failures that are noticed most, and shaking gets noticed.
@@ -181,6 +182,4 @@ def _pumps(
 
 
 def _top_share(values: Floats, share: float) -> np.ndarray:
-    return np.argsort(np.argsort(-values, kind="stable"), kind="stable") < round(
-        share * len(values)
-    )
+    return rankdata(-values, method="ordinal") <= round(share * len(values))

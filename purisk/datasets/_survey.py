@@ -5,7 +5,7 @@ from importlib.resources import files
 
 import pandas as pd
 
-DIABETIC_FROM = 6.5
+DIABETIC_FROM = 6.5  # percent of glycohemoglobin: the usual threshold for a diagnosis
 
 
 @dataclass(frozen=True, eq=False)
