@@ -20,14 +20,11 @@ from purisk._learners.newton import LinearOptimum
 from purisk._learners.sampler import PUBatchSampler
 from purisk._studies.baselines import BaselineComparison, compare_baselines
 from purisk._studies.budget import BatchBudget, batch_budget
-from purisk._studies.explorer import (
-    Explorer,
-    RiskExplorer,
-    explore_prior,
-    explore_risk,
-    explore_rounds,
-    explore_selection,
-)
+from purisk._studies.explorer.base import Explorer
+from purisk._studies.explorer.prior import explore_prior
+from purisk._studies.explorer.risk import RiskExplorer, explore_risk
+from purisk._studies.explorer.rounds import explore_rounds
+from purisk._studies.explorer.selection import explore_selection
 from purisk._studies.selection import SelectionCheck, check_selection
 from purisk._studies.sweep import PriorSweep, prior_sweep
 from purisk._theory.risk import RiskTerms, nonnegative_pu_risk, pu_risk

@@ -9,7 +9,7 @@ from sklearn.calibration import calibration_curve
 
 from purisk._data.types import Column
 from purisk._show import style
-from purisk._show.style import chart, colour, draw_lines, label_rows, legend
+from purisk._show.style import chart, colour, draw_lines, label_rows
 
 __all__ = ["bars", "calibration", "curves", "draws", "history", "seen_and_hidden"]
 
@@ -26,23 +26,20 @@ def seen_and_hidden(points: pd.DataFrame, s: Column, y: Column) -> Figure:
         for ax, (title, kinds) in zip(axes, panels.items(), strict=True):
             for kind, rows in kinds.items():
                 marker, size = marks[kind]
-                ax.scatter(
-                    *points[rows].T.values, size, colour(kind), marker=marker, lw=0, label=kind
-                )
+                across, up = points[rows].T.values
+                ax.scatter(across, up, size, colour(kind), marker=marker, lw=0, label=kind)
             ax.set(title=title, xlabel=points.columns[0])
         axes[0].set_ylabel(points.columns[1])
-        legend(figure, axes)
     return figure
 
 
 def curves(table: pd.DataFrame, ylabel: str, *, truth: float | None = None) -> Figure:
     """Draw each column against the index. `truth` marks a value of the index."""
-    with chart() as (figure, (ax,)):
+    with chart(abreast=4) as (figure, (ax,)):
         draw_lines(ax, table)
         if truth is not None:
             ax.axvline(truth, color=colour("truth"), ls=":", lw=1.5, label="truth")
         ax.set(xlabel=table.index.name, ylabel=ylabel)
-        legend(figure, [ax], 4)
     return figure
 
 
@@ -68,7 +65,6 @@ def draws(table: pd.DataFrame, xlabel: str, *, truth: float | None = None) -> Fi
             ax.axvline(truth, color=colour("truth"), ls=":", lw=1.5, label="truth")
         label_rows(ax, table.columns)
         ax.set_xlabel(xlabel)
-        legend(figure, [ax])
     return figure
 
 
@@ -81,7 +77,6 @@ def history(unbiased: pd.DataFrame, nonnegative: pd.DataFrame) -> Figure:
         risk.axhline(0, color=style.INK, lw=1)
         risk.set(xlabel="epoch", ylabel="training risk")
         error.set(xlabel="epoch", ylabel="test error", ylim=0)
-        legend(figure, [risk])
     return figure
 
 
@@ -93,5 +88,4 @@ def calibration(y: Column, probabilities: pd.DataFrame | Mapping[str, Column]) -
             draw_lines(ax, pd.DataFrame({name: observed}, predicted), i)
         ax.plot([0, 1], [0, 1], ":", color=colour("truth"), lw=1.5, label="perfect")
         ax.set(xlabel="predicted probability", ylabel="share that is positive")
-        legend(figure, [ax])
     return figure

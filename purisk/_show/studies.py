@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.ticker import MaxNLocator
 
 from purisk._show import style
-from purisk._show.style import Chart, chart, colour, draw_lines, label_rows, legend
+from purisk._show.style import Chart, chart, colour, draw_lines, label_rows
 
 _METRIC_TITLES = {
     "auc": "AUC",
@@ -24,7 +24,7 @@ def _spoken(table: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
 
 
 def plot_sweep(table: pd.DataFrame, middle_prior: float) -> Chart:
-    with chart(1, 2, height=3.6) as (figure, axes):
+    with chart(1, 2, height=3.6, abreast=2) as (figure, axes):
         draw_lines(axes[0], _spoken(table, ["review_volume", "hidden_positives"]))
         draw_lines(axes[1], _spoken(table, ["rank_correlation", "top_overlap"]), 2)
         axes[0].set(title="How many", xlabel="assumed prior", ylabel="unlabeled rows", ylim=0)
@@ -32,7 +32,6 @@ def plot_sweep(table: pd.DataFrame, middle_prior: float) -> Chart:
         for ax in axes:
             ax.locator_params(axis="x", nbins=4)
         axes[1].set_ylabel(f"agreement with prior {middle_prior:.3g}")
-        legend(figure, axes, 2)
     return figure
 
 
@@ -46,7 +45,6 @@ def plot_baselines(intervals: pd.DataFrame) -> Chart:
             label_rows(ax, [""] * len(rows))
             ax.set_xlabel(title)
             ax.locator_params(axis="x", nbins=3)
-        legend(figure, axes)
     return figure
 
 
@@ -67,22 +65,19 @@ def plot_noise(table: pd.DataFrame, batch_size: int, target: float) -> Chart:
         ax.set(ylabel="noise of the negative part", ylim=(0, 1.1 * table.iloc[0].max() or 1))
         ax.xaxis.set_major_formatter("{x:g}")
         ax.xaxis.set_minor_formatter("")
-        legend(figure, [ax])
     return figure
 
 
 def plot_prior_estimate(weights: pd.Series, value: float, low: float, high: float) -> Chart:
     priors = weights.index.to_numpy()
     density = weights / priors  # the grid's steps grow with the prior
+    density /= density.max()
     with chart(height=2.8) as (figure, (ax,)):
         ax.axvspan(low, high, color=style.GREY, alpha=0.2, lw=0, label="range")
-        ax.fill_between(
-            priors, density / density.max(), color=style.BLUE, alpha=0.7, lw=0, label="evidence"
-        )
+        ax.fill_between(priors, density, color=style.BLUE, alpha=0.7, lw=0, label="evidence")
         ax.axvline(value, color=style.INK, ls="--", lw=1.5, label="value")
         ax.set(xlabel="prior", ylabel="relative weight", ylim=(0, 1.05))
         ax.set_xlim(0, min(1.3 * high, 1))
-        legend(figure, [ax])
     return figure
 
 
@@ -102,7 +97,6 @@ def plot_selection(table: pd.DataFrame, level: float) -> Chart:
         label_rows(ax, names)
         ax.axvline(0, color=style.INK, lw=1)
         ax.set_xlabel("link with tickets among positives (z)")
-        legend(figure, [ax])
     return figure
 
 
@@ -113,14 +107,13 @@ def plot_finds(finds: pd.DataFrame, hidden: float, size: int, unit: str) -> Char
         ax.plot(finds["finds"], color=style.BLUE, label="queue order")
         ax.plot(finds.index, at_random, "--", color=style.GREY, label="random order")
         ax.set(xlabel=f"{unit}s inspected", ylabel="expected finds", xlim=0, ylim=0)
-        legend(figure, [ax])
     return figure
 
 
 def plot_rounds(rounds: pd.DataFrame, unit: str) -> Chart:
     """By round: the ``forecast`` beside what was ``found``, and ``hidden`` from low to high."""
     at = np.arange(len(rounds))
-    with chart(1, 2, height=3.6) as (figure, (finds, left)):
+    with chart(1, 2, height=3.6, abreast=4) as (figure, (finds, left)):
         finds.bar(at - 0.2, rounds["forecast"], 0.4, color=style.GREY, label="forecast")
         finds.bar(at + 0.2, rounds["found"], 0.4, color=style.GREEN, label="found")
         finds.set(title="Each round's finds", ylabel=f"positive {unit}s")
@@ -134,5 +127,4 @@ def plot_rounds(rounds: pd.DataFrame, unit: str) -> Chart:
             ax.set(xlabel="round", xlim=(-0.6, len(rounds) - 0.4))
             ax.yaxis.set_major_locator(MaxNLocator(5, integer=True))
             ax.grid(axis="x", visible=False)
-        legend(figure, [finds, left], 4)
     return figure

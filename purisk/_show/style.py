@@ -54,6 +54,7 @@ _RC: Any = {
     **dict.fromkeys(["text.color", "axes.labelcolor", "xtick.color", "ytick.color"], INK),
 }
 _PIXELS_PER_INCH = 100
+_LETTERS_ABREAST = 60  # a legend with more would be wider than its figure
 
 
 def colour(name: Any, position: int = 0) -> str:
@@ -65,41 +66,38 @@ class Chart(Figure):
 
     has_other_scripts = False
 
-    def png(self) -> bytes:
-        plt.close(self)
-        buffer = BytesIO()
-        self.savefig(buffer, format="png", dpi=1.6 * _PIXELS_PER_INCH, metadata={"Software": None})
-        return buffer.getvalue()
-
     def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, Any], dict[str, Any]]:
-        size = {"width": round(self.get_figwidth() * _PIXELS_PER_INCH)}
-        return {"image/png": self.png(), "text/plain": "<Figure>"}, {"image/png": size}
-
-    def svg(self) -> str:
-        """The figure with its text left as text, which a browser can draw in any script."""
         plt.close(self)
-        buffer = StringIO()
-        with plt.rc_context({"svg.fonttype": "none"}), warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Glyph |Matplotlib currently does not support")
-            self.savefig(buffer, format="svg", metadata={"Date": None})
-        return buffer.getvalue()
+        png, size = BytesIO(), {"width": round(self.get_figwidth() * _PIXELS_PER_INCH)}
+        self.savefig(png, format="png", dpi=1.6 * _PIXELS_PER_INCH, metadata={"Software": None})
+        return {"image/png": png.getvalue(), "text/plain": "<Figure>"}, {"image/png": size}
 
     def _ipython_display_(self) -> None:
+        """Show an SVG with its text left as text, which a browser can draw in any script."""
         if not self.has_other_scripts:
             raise NotImplementedError  # IPython then shows the PNG
         from IPython.display import display
 
-        display({"image/svg+xml": self.svg(), "text/plain": "<Figure>"}, raw=True)
+        plt.close(self)
+        svg = StringIO()
+        with plt.rc_context({"svg.fonttype": "none"}), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph |Matplotlib currently does not support")
+            self.savefig(svg, format="svg", metadata={"Date": None})
+        display({"image/svg+xml": svg.getvalue(), "text/plain": "<Figure>"}, raw=True)
 
 
 @contextmanager
 def chart(
-    n_rows: int = 1, n_columns: int = 1, *, height: float = 3.3, **options: Any
+    n_rows: int = 1, n_columns: int = 1, *, height: float = 3.3, abreast: int = 3, **options: Any
 ) -> Iterator[tuple[Chart, Any]]:
-    """A new figure and a flat array of its axes, with the style in force inside the block."""
+    """A new figure and a flat array of its axes, with the style in force inside the block.
+
+    Whatever is drawn with a label goes into one legend, with so many entries `abreast`.
+    """
     with plt.rc_context(_RC):
         figure: Any = plt.figure(figsize=(6.8, height), layout="constrained", FigureClass=Chart)
         yield figure, np.ravel(figure.subplots(n_rows, n_columns, **options))
+        _add_legend(figure, abreast)
         _add_fonts(figure)
 
 
@@ -125,16 +123,12 @@ def _letters_in(font_file: str, letters: set[str]) -> set[str]:
     return {letter for letter in letters if font.get_char_index(ord(letter))}
 
 
-def legend(figure: Figure, axes: Any, n_columns: int = 3) -> None:
-    """One legend above the panels, where it covers no data."""
-    entries = {
-        label: handle
-        for ax in axes
-        for handle, label in zip(*ax.get_legend_handles_labels(), strict=True)
-    }
-    if sum(map(len, entries)) > 60:
-        n_columns = 2
-    figure.legend(entries.values(), entries, loc="outside upper center", ncols=n_columns)
+def _add_legend(figure: Chart, abreast: int) -> None:
+    """Above the panels, where it covers no data."""
+    pairs = (zip(*ax.get_legend_handles_labels(), strict=True) for ax in figure.axes)
+    if entries := {label: handle for panel in pairs for handle, label in panel}:
+        abreast = 2 if sum(map(len, entries)) > _LETTERS_ABREAST else abreast
+        figure.legend(entries.values(), entries, loc="outside upper center", ncols=abreast)
 
 
 def label_rows(ax: Any, names: Any) -> None:

@@ -5,9 +5,16 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from purisk import audit, make_pumps, prior_sweep
+from purisk import (
+    audit,
+    explore_prior,
+    explore_risk,
+    explore_rounds,
+    explore_selection,
+    make_pumps,
+    prior_sweep,
+)
 from purisk._show.viewer import Readout, Slider, View, as_json
-from purisk._studies.explorer import explore_prior, explore_risk, explore_rounds, explore_selection
 
 NASTY = r"</script><b>$é$ & co"
 TRUTH = pd.Series([1, 1, 0, 1, 0, 0, 0, 0, 0, 0, 0, 1], list("abcdefghijkl"))

@@ -1,6 +1,7 @@
 """What the explorers share."""
 
 from dataclasses import dataclass, field
+from math import ceil
 from pathlib import Path
 
 import numpy as np
@@ -62,4 +63,4 @@ def true_classes(truth: Column, index: pd.Index) -> Ints:
 
 def spread_over(size: int) -> Ints:
     """Evenly spaced positions in `range(size)`, as many as a picture can hold."""
-    return np.arange(0, size, max(-(-size // MAX_DOTS), 1))
+    return np.arange(0, size, max(ceil(size / MAX_DOTS), 1))
