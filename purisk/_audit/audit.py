@@ -18,17 +18,14 @@ from purisk._audit.report import Audit
 from purisk._audit.telling import statements
 from purisk._audit.telling.findings import write_findings
 from purisk._audit.telling.progress import MeasuredPrior, rounds_table, share_found
-from purisk._data.cells import column_kind
-from purisk._data.jobs import Seed, progress, random_generator
+from purisk._data.jobs import Seed, progress
 from purisk._data.types import Sampling, Table
-from purisk._estimates.assets import estimate_from_scores
-from purisk._estimates.prior import refuse_repeated_readings
-from purisk._learners.crossfit import cross_fit
+from purisk._estimates.prior import estimate_from_scores, refuse_repeated_readings
 from purisk._studies.budget import batch_budget
+from purisk._studies.learners import Family
 from purisk._studies.sweep import read_priors, summarise
 
-# The budget and the sweep need these. Neither changes what the report says of the worklist.
-_BATCH_SIZE, _TOP = 256, 100
+_BATCH_SIZE = 256  # the budget needs one, though the report says nothing of batches
 
 
 def audit(
@@ -105,32 +102,31 @@ def audit(
     column, sheets = read_sheets(inspections, pos_label)
     optional = {"asset": asset, "mature": mature, "adjudicated": adjudicated, "inspections": column}
     roles = {"label": label} | {role: name for role, name in optional.items() if name is not None}
-    fitting = {"estimator": estimator, "n_jobs": n_jobs}
+    family = Family(estimator, sampling, pos_label, random_state, n_jobs)
 
     with progress("audit", total=4) as advance:
         intake = read_frame(frame, roles, features, ignore, pos_label, sampling, trust)
-        table, record = intake.problem, read_record(read_units(intake, sheets.kind), sheets)
+        table, rows = intake.problem, read_units(intake, "row")
+        record = read_record(read_units(intake, sheets.kind), sheets)
         given = None if priors is None else read_priors(priors, table.s, sampling)
-        held = studies.adjudicated_rows(intake)
+        held = studies.adjudicated_rows(table, rows)
         problem = table.take(np.flatnonzero(~held)) if held.any() else table
         advance()
 
-        fit = cross_fit(problem, random_state=random_state, **fitting)
+        fit = family.cross_fit(problem)
         estimate = estimate_from_scores(fit.held_out, problem)
-        if asset is None:
+        budget = batch_budget(
+            table.s, _BATCH_SIZE, groups=table.assets, X=table.X, sampling=sampling
+        )
+        if asset is None and studies.has_many_twins(budget):
             remedy = "Name their column with asset. If there is none, name a column of row numbers."
             refuse_repeated_readings(estimate, problem, remedy)
         advance()
 
-        rng = random_generator(random_state)
-        state = search(table, held, problem, fit, estimate, given, record, rng=rng, **fitting)
+        state = search(table, rows, held, problem, fit, estimate, given, record, family)
         record, hidden, forecast = state.record, state.hidden, state.model.forecast
         advance()
 
-        random = record.sample_is_random
-        outcomes = studies.unbiased_outcomes(intake, random)
-        scores = forecast.scores(fit.held_out)
-        notes = [name for name in intake.columns.features if column_kind(table.X[name]) == "notes"]
         report = Audit(
             **_queues(state, intake),
             hidden=hidden,
@@ -138,43 +134,37 @@ def audit(
             known_positives=record.units.labels[record.known_positives],
             share_found=share_found(record, hidden),
             rounds=rounds_table(record, hidden),
-            alerts=statements.alerts(state, intake, given),
-            count_statement=statements.count_statement(state, given is not None),
+            alerts=statements.alerts(state, intake),
+            count_statement=statements.count_statement(state),
             findings=[],
-            sweep=summarise(problem, forecast.priors, scores, _TOP, held_out=True),
+            sweep=summarise(problem, forecast.priors, forecast.scores(fit.held_out), held_out=True),
             prior_estimate=MeasuredPrior.of(*forecast.priors) if hidden.measured else estimate,
-            budget=batch_budget(
-                table.s, _BATCH_SIZE, groups=table.assets, X=table.X, sampling=sampling
-            ),
-            baselines=studies.compare(
-                intake, fit, forecast.prior, random, random_state=random_state, **fitting
-            ),
-            selection=studies.check_selection(intake, outcomes, random_state, n_jobs),
+            budget=budget,
+            baselines=studies.compare(state, held, fit, family),
+            selection=studies.check_selection(state, family),
             ticket_rate=studies.ticket_rate(intake),
             features=tuple(intake.columns.features),
             title=title,
             _search=state,
-            _layout=Layout(label, pos_label, asset, intake.columns.ids, notes),
+            _layout=Layout(label, pos_label, asset, intake.columns.ids),
         )
-        return replace(report, findings=write_findings(report, state, intake, given))
+        return replace(report, findings=write_findings(report, state, intake))
 
 
 def _queues(state: Search, intake: Intake) -> dict[str, Any]:
     model, units, middle = state.model, state.record.units, state.model.forecast.middle
-    by_row = model.by_row(state.rankings)
-    worklist = rows = Queue.of(by_row, state.open_rows, middle)
+    by_row, open_rows = model.by_row(state.rankings), state.open_rows
+    worklist = rows = Queue.of(by_row, open_rows, middle)
     asset_queue = None
     if units.kind == "asset":
-        by_asset = model.by_unit(state.rankings, units.of_row)
-        worklist = Queue.of(by_asset, state.record.open, middle)
+        worklist = Queue.of(model.by_unit(state.rankings, units.of_row), state.record.open, middle)
         asset_queue = asset_table(worklist, units.labels, units.of_row)
     elif intake.asset_ids is not None:
         nobody = Queue.of(by_row, np.zeros(0, dtype=bool), middle)
         asset_queue = asset_table(nobody, intake.asset_ids, state.table.assets)
-    in_ticketed_assets = state.open_rows & units.ticketed[units.of_row]
     return {
-        "queue": rows.table(state.table.index, units.row_ids),
+        "queue": rows.table(state.rows.labels, state.rows.ids),
         "asset_queue": asset_queue,
         "_worklist": worklist,
-        "_in_ticketed_assets": Queue.of(by_row, in_ticketed_assets, middle),
+        "_in_ticketed_assets": Queue.of(by_row, open_rows & units.ticketed[units.of_row], middle),
     }

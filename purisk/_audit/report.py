@@ -117,8 +117,8 @@ class Audit:
     def table(self) -> pd.DataFrame:
         """By prior, the worklist's expected ``hidden_positives`` and its ``review_volume``."""
         by_prior = self._worklist.by_prior
-        counts = by_prior.sum(axis=0), (by_prior > FLAG_ABOVE).sum(axis=0)
-        columns = dict(zip(["hidden_positives", "review_volume"], counts, strict=True))
+        flagged = by_prior > FLAG_ABOVE
+        columns = {"hidden_positives": by_prior.sum(axis=0), "review_volume": flagged.sum(axis=0)}
         return pd.DataFrame(columns, self.sweep.table.index)
 
     @property
@@ -140,7 +140,7 @@ class Audit:
     def importance(self) -> pd.Series:
         """By column, how far the held-out AUC falls without it. The largest comes first."""
         table, model = self._search.table, self._search.model
-        return importance(model.score, table.X, self._search.positive_rows, random_state=0)
+        return importance(model.score, table.X, self._search.positive_rows)
 
     def plan(self, size: int, *, measure: bool = True, random_state: Seed = 0) -> pd.DataFrame:
         """Plan the next round of inspections.
@@ -167,7 +167,7 @@ class Audit:
             ``outcome``, and the ``stamp``.
         """
         size = check_count("size", size)
-        return lines.sheet(self._search, self._layout, self._worklist, size, measure, random_state)
+        return lines.sheet(self._search, self._worklist, size, measure, random_state)
 
     def worth_inspecting(self, miss_cost: float) -> int:
         """How many more inspections pay, if a missed positive costs `miss_cost` inspections.
@@ -203,13 +203,15 @@ class Audit:
 
     def top(self, n: int = 20) -> pd.DataFrame:
         """The first `n` of the worklist, with their ids, ``probability`` and ``reasons``."""
-        return lines.top(self._search, self._layout, self._worklist, check_count("n", n))
+        return lines.top(
+            self._search, self._search.record.units, self._worklist, check_count("n", n)
+        )
 
     def rows_in_ticketed_assets(self, n: int = 20) -> pd.DataFrame:
         """As `top`, for the flagged rows with no ticket within assets that have one."""
         queue = self._in_ticketed_assets
         n = min(check_count("n", n), int(np.sum(queue.probabilities > FLAG_ABOVE)))
-        return lines.top_rows(self._search, self._layout, queue, n)
+        return lines.top(self._search, self._search.rows, queue, n)
 
     def rescore(self, frame: Table) -> pd.DataFrame:
         """The worklist of another table, such as next month's readings, from the same fit.
@@ -235,11 +237,6 @@ class Audit:
     def to_html(self, path: str | Path | None = None) -> str:
         """The report as one self-contained page, also written to `path` if given."""
         return save(report_page(self), path)
-
-    def _known_names(self, n: int) -> pd.DataFrame:
-        """The columns that name the first `n` known positives."""
-        record = self._search.record
-        return record.units.names(np.flatnonzero(record.known_positives)[:n])
 
     def _repr_html_(self) -> str:
         return embed(self.to_html(), "Audit report", height=760)

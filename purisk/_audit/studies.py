@@ -1,30 +1,36 @@
 """The studies that an audit runs where its table allows: baselines, selection and ticket rates."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
+from purisk._audit.inspections.units import Units
+from purisk._audit.learning.search import Search
 from purisk._audit.reading.intake import Intake
 from purisk._data.assets import has_ticket
 from purisk._data.cells import to_dates
-from purisk._data.jobs import Seed
+from purisk._data.problem import Problem
 from purisk._data.splits import split_by_asset
 from purisk._data.types import Bools, Floats
 from purisk._learners.crossfit import CrossFit
-from purisk._studies import baselines, selection
+from purisk._studies.baselines import (
+    BaselineComparison,
+    enough_of_each_class,
+    judge,
+    predict_baselines,
+)
+from purisk._studies.budget import BatchBudget
+from purisk._studies.learners import Family
+from purisk._studies.selection import SelectionCheck, run_check, too_few_positives
 
-_RESAMPLES, _SELECTION_RESAMPLES = 1000, 1999  # the defaults of the two studies
-_PERIODS = 8
+# Chance alone gives about one confirmed row in a hundred a near-duplicate.
+_MANY_TWINS = 0.2
+_PERIODS = 8  # as many rates as one sentence can list
 
 
-def adjudicated_rows(intake: Intake) -> Bools:
+def adjudicated_rows(table: Problem, rows: Units) -> Bools:
     """The rows of assets with an adjudicated outcome, which no model may learn from."""
-    assets = intake.problem.assets
-    if intake.adjudicated is None:
-        return np.zeros(len(assets), dtype=bool)
-    held = has_ticket(~np.isnan(intake.adjudicated), assets)[assets]
-    if not intake.problem.s[~held].any():
+    held = has_ticket(~np.isnan(rows.adjudicated), table.assets)[table.assets]
+    if not table.s[~held].any():
         raise ValueError(
             "Every asset with a ticket has an adjudicated outcome, so none is left to learn from. "
             "Leave adjudicated blank, not 0, except for a random sample of assets."
@@ -32,61 +38,47 @@ def adjudicated_rows(intake: Intake) -> Bools:
     return held
 
 
+def has_many_twins(budget: BatchBudget) -> bool:
+    return (budget.near_duplicates or 0) > _MANY_TWINS * budget.confirmed_rows
+
+
 def compare(
-    intake: Intake,
-    fit: CrossFit,
-    prior: float,
-    sample_is_random: bool,
-    *,
-    estimator: Any,
-    random_state: Seed,
-    n_jobs: int | None,
-) -> baselines.BaselineComparison | None:
-    table, mature, truth = intake.problem, intake.mature, intake.adjudicated
-    held = adjudicated_rows(intake)
-    if truth is None or not held.any() or not sample_is_random:
-        if mature is None or not baselines.enough_of_each_class(mature, table.assets):
+    search: Search, held: Bools, fit: CrossFit | None, family: Family
+) -> BaselineComparison | None:
+    """The baselines on the adjudicated sample, whose `held` rows the `fit` never saw."""
+    table, mature, truth = search.table, search.rows.mature, search.rows.adjudicated
+    if not search.record.sample.any():
+        if not enough_of_each_class(mature, table.assets):
             return None
         # With no random sample, a third of the mature assets stand in, and all is refitted.
-        known = np.flatnonzero(~np.isnan(mature))
-        chosen = split_by_asset(
-            mature[known], table.assets[known], test_size=1 / 3, random_state=random_state
-        )[1]
-        held, truth = np.isin(table.assets, table.assets[known[chosen]]), mature
-    problem, judged = table.take(np.flatnonzero(~held)), np.flatnonzero(held & ~np.isnan(truth))
-    holdout, y = table.take(judged), truth[judged]
-    sides = (y, holdout.assets), (problem.s, problem.assets)
-    if not all(baselines.enough_of_each_class(*side) for side in sides):
+        known = ~np.isnan(mature)
+        assets, seed = table.assets[known], family.random_state
+        _, chosen = split_by_asset(mature[known], assets, test_size=1 / 3, random_state=seed)
+        held, truth, fit = np.isin(table.assets, assets[chosen]), mature, None
+
+    judged = np.flatnonzero(held & ~np.isnan(truth))
+    holdout, y = table.take(judged), truth[judged].astype(int)
+    training = table.take(np.flatnonzero(~held))
+    sides = (y, holdout.assets), (training.s, training.assets)
+    if not all(enough_of_each_class(*side) for side in sides):
         return None
-    teaches = mature is not None and baselines.enough_of_each_class(mature[~held], problem.assets)
-    probabilities = baselines.predict_baselines(
-        problem,
-        max(prior, problem.share),
-        holdout.X,
-        mature=mature[~held] if mature is not None and teaches else None,
-        fit=None if truth is mature else fit,
-        estimator=estimator,
-        random_state=random_state,
-        n_jobs=n_jobs,
-    )
-    return baselines.judge(
-        probabilities, y.astype(int), holdout.assets, _RESAMPLES, random_state, n_jobs
-    )
+    labels = mature[~held] if enough_of_each_class(mature[~held], training.assets) else None
+    prior = max(search.model.forecast.prior, training.share)
+    probabilities = predict_baselines(training, prior, holdout.X, labels, family, fit)
+    return judge(probabilities, y, holdout.assets, family.random_state, family.n_jobs)
 
 
-def unbiased_outcomes(intake: Intake, sample_is_random: bool) -> Floats:
+def unbiased_outcomes(search: Search) -> Floats:
     """The outcomes that were gathered regardless of tickets and scores. Inspections were not."""
-    sources = intake.mature, intake.adjudicated if sample_is_random else None
-    given = [values for values in sources if values is not None]
-    return np.fmax.reduce([np.full(len(intake.frame), np.nan), *given])
+    rows = search.rows
+    return np.fmax(rows.mature, rows.adjudicated) if search.record.sample_is_random else rows.mature
 
 
-def check_selection(
-    intake: Intake, outcomes: Floats, random_state: Seed, n_jobs: int | None
-) -> selection.SelectionCheck | None:
-    if selection.too_few_positives(intake.problem, outcomes):
+def check_selection(search: Search, family: Family) -> SelectionCheck | None:
+    outcomes = unbiased_outcomes(search)
+    if too_few_positives(search.table, outcomes):
         return None
-    return selection.run_check(intake.problem, outcomes, _SELECTION_RESAMPLES, random_state, n_jobs)
+    return run_check(search.table, outcomes, family.random_state, family.n_jobs)
 
 
 def ticket_rate(intake: Intake) -> pd.DataFrame | None:

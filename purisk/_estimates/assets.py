@@ -85,14 +85,11 @@ class AssetProblem:
         return AssetModel(self.centre, self.spread, priors, stacks, share)
 
 
-def asset_probabilities(
-    problem: Problem, row_scores: Sequence[Floats], priors: Sequence[float]
-) -> Floats:
+def asset_probabilities(problem: Problem, scores: Floats, priors: Sequence[float]) -> Floats:
     """(assets, priors): the probability of being a hidden positive, which is 0 with a ticket."""
     ticketed = has_ticket(problem.s, problem.assets)
     if ticketed.all():
         return np.zeros((len(ticketed), len(priors)))
-    scores = row_scores[(len(priors) - 1) // 2]
     assets = AssetProblem(problem, scores)
     log_odds = assets.fit(assets.priors_from_rows(priors)).log_odds(scores, problem.assets)
     return sigmoid(log_odds) * ~ticketed[:, None]

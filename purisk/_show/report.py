@@ -1,8 +1,6 @@
 """The audit's report as one page. Its charts are rows of HTML, so the browser draws all text."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from datetime import date
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,42 +10,6 @@ from purisk._show.pages import render
 
 _MOST_BARS = 10
 _LEAST_IMPORTANCE = 0.005  # rounds to 0.00
-
-
-class Count(NamedTuple):
-    """A measured count of what is left, and the share that has been found."""
-
-    value: float
-    low: float
-    high: float
-    share_found: float
-    share_found_low: float
-
-
-@dataclass(frozen=True)
-class Report:
-    """All that the page shows. A list of records has its naming columns first."""
-
-    title: str | None
-    day: date
-    unit: str
-    size: int  # of the worklist
-    alerts: list[str]
-    count_statement: str
-    measured: Count | None
-    found: int
-    rounds: pd.DataFrame  # by round: inspected, forecast, found, hidden, low, high
-    top: pd.DataFrame  # names, probability, reasons
-    finds: pd.Series  # forecast, by budget
-    in_ticketed_assets: pd.DataFrame  # as `top`
-    hidden_in_ticketed_assets: float
-    known: pd.DataFrame  # names
-    n_known: int
-    importance: pd.Series  # by column
-    accuracy: pd.DataFrame | None  # by model and metric: estimate, low, high
-    links: pd.DataFrame | None  # by feature: z, clear
-    ticket_rate: pd.Series | None  # by the start of each period
-    findings: list[str]
 
 
 class Mark(NamedTuple):
@@ -61,25 +23,23 @@ class Mark(NamedTuple):
     faint: bool = False
 
 
-def draw(report: Report) -> str:
+def draw(**data: Any) -> str:
+    """The page, from the names that `assets/report.html` and the charts here ask for."""
     charts = {
-        "finds": (Mark(f"top {n:,}", f"{x:,.0f}", 0, x) for n, x in report.finds.items()),
-        "rounds": _rounds(report.rounds),
-        "ranges": _ranges(report.rounds),
-        "importance": _importance(report.importance),
-        "auc": _accuracy(report.accuracy, "auc"),
-        "brier": _accuracy(report.accuracy, "brier"),
-        "links": _links(report.links),
-        "ticket_rate": _ticket_rate(report.ticket_rate),
+        "finds": (Mark(f"top {n:,}", f"{x:,.0f}", 0, x) for n, x in data["finds"].items()),
+        "rounds": _rounds(data["rounds"]),
+        "ranges": _ranges(data["rounds"]),
+        "importance": _importance(data["importance"]),
+        "auc": _accuracy(data["accuracy"], "auc"),
+        "brier": _accuracy(data["accuracy"], "brier"),
+        "links": _links(data["links"]),
+        "ticket_rate": _ticket_rate(data["ticket_rate"]),
     }
-    return render(
-        "report.html",
-        report=report,
-        charts={name: _to_scale(marks) for name, marks in charts.items()},
-        top=_records(report.top),
-        in_ticketed_assets=_records(report.in_ticketed_assets),
-        known=_names(report.known),
-    )
+    data["charts"] = {name: _to_scale(marks) for name, marks in charts.items()}
+    data["top"] = _records(data["top"])
+    data["in_ticketed_assets"] = _records(data["in_ticketed_assets"])
+    data["known"] = _names(data["known"])
+    return render("report.html", **data)
 
 
 def _to_scale(rows: Iterable[Mark]) -> list[Mark]:
@@ -142,6 +102,7 @@ def _names(table: pd.DataFrame) -> list[list[str]]:
 
 
 def _records(table: pd.DataFrame) -> dict[str, Any]:
+    """`table` has the columns that name a record, then its probability and its reasons."""
     if table.empty:
         return {}
     names = table.iloc[:, :-2]

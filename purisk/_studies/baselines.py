@@ -21,20 +21,22 @@ from purisk._data.labels import (
     read_outcomes,
     read_true_classes,
 )
-from purisk._data.problem import Problem, read_problem
+from purisk._data.problem import Problem
 from purisk._data.splits import MIN_CONFIRMED_ASSETS
 from purisk._data.tables import fingerprints, indexable, row_index
 from purisk._data.types import Column, Floats, Ints, Sampling, Table
 from purisk._learners.base import PULearner
 from purisk._learners.classifier import calibrated
-from purisk._learners.crossfit import CrossFit, cross_fit
+from purisk._learners.crossfit import CrossFit
 from purisk._studies.holdout_metrics import METRICS, HoldoutMetrics
-from purisk._studies.learners import read_family, refit
+from purisk._studies.learners import Family, read_family, refit
 from purisk._studies.result import Result
 
 MATURE, TICKETS, PU = "mature-label supervised", "ticket-versus-unlabeled", "PU"
 # Two nearly equal rankings can differ reliably by an amount that nobody would notice.
 _NEGLIGIBLE = 0.01
+_ROUNDING = 1e-9  # in a difference of zero
+_RESAMPLES = 1000  # puts 25 draws beyond each end of an interval
 _IN_A_SENTENCE = {
     "PU is better": "better",
     "PU is worse": "worse",
@@ -95,7 +97,7 @@ def compare_baselines(
     estimator: Any = None,
     sampling: Sampling | None = None,
     pos_label: Any = None,
-    n_resamples: int = 1000,
+    n_resamples: int = _RESAMPLES,
     random_state: Seed = 0,
     n_jobs: int | None = None,
 ) -> BaselineComparison:
@@ -135,11 +137,9 @@ def compare_baselines(
     >>> comparison.differences.loc[("ticket-versus-unlabeled", "brier"), "verdict"]
     'PU is better'
     """
-    family = read_family(estimator, sampling, pos_label)
+    family = read_family(estimator, sampling, pos_label, n_jobs)
     check_aligned(X=X, s=s, mature=mature)
-    problem = read_problem(
-        X, s, groups=groups, sampling=family.sampling, pos_label=family.pos_label
-    )
+    problem = family.read(X, s, groups=groups)
     prior = check_prior(prior, problem.s, problem.sampling)
     check_count("n_resamples", n_resamples)
     if not isinstance(holdout, tuple | list) or len(holdout) != 2:
@@ -160,17 +160,9 @@ def compare_baselines(
                 "or leave mature out."
             )
 
-    probabilities = predict_baselines(
-        problem,
-        prior,
-        test_X,
-        mature=mature,
-        estimator=family.estimator,
-        random_state=family.random_state,
-        n_jobs=family.n_jobs if n_jobs is None else n_jobs,
-    )
+    probabilities = predict_baselines(problem, prior, test_X, mature, family)
     assets = join_copies(test_X, y, asset_numbers(holdout_groups, len(y), "holdout_groups"))
-    return judge(probabilities, y, assets, n_resamples, random_state, n_jobs)
+    return judge(probabilities, y, assets, random_state, n_jobs, n_resamples)
 
 
 def enough_of_each_class(outcomes: Floats, assets: Ints) -> bool:
@@ -206,12 +198,9 @@ def predict_baselines(
     problem: Problem,
     prior: float,
     holdout_X: Table,
-    *,
-    mature: Floats | None = None,
+    mature: Floats | None,
+    family: Family,
     fit: CrossFit | None = None,
-    estimator: Any = None,
-    random_state: Seed = 0,
-    n_jobs: int | None = None,
 ) -> pd.DataFrame:
     """Each model's probabilities for the holdout. `fit` is the problem's cross-fit, if at hand.
 
@@ -224,14 +213,13 @@ def predict_baselines(
         labelled = replace(tickets.take(known), s=mature[known].astype(int))
         tasks = {MATURE: (labelled, labelled.share)} | tasks
 
-    if isinstance(estimator, PULearner):
-        models = {name: refit(estimator, *task) for name, task in tasks.items()}
+    if isinstance(family.estimator, PULearner):
+        models = {name: refit(family.estimator, *task) for name, task in tasks.items()}
     else:
-        rank = partial(cross_fit, estimator=estimator, random_state=random_state, n_jobs=n_jobs)
         # These two learn from the same tickets, and differ only in their calibration.
-        fits = dict.fromkeys([TICKETS, PU], fit or rank(problem))
+        fits = dict.fromkeys([TICKETS, PU], fit or family.cross_fit(problem))
         if mature is not None:
-            fits[MATURE] = rank(labelled)
+            fits[MATURE] = family.cross_fit(labelled)
         models = {name: calibrated(fits[name], *task) for name, task in tasks.items()}
     columns = {name: model.predict_proba(holdout_X)[:, 1] for name, model in models.items()}
     return pd.DataFrame(columns, row_index(holdout_X))
@@ -241,15 +229,16 @@ def judge(
     probabilities: pd.DataFrame,
     y: Ints,
     assets: Ints,
-    n_resamples: int,
     random_state: Seed,
     n_jobs: int | None,
+    n_resamples: int = _RESAMPLES,
 ) -> BaselineComparison:
+    """All models are judged on the same resamples, so their differences are paired. PU is last."""
     names, units = probabilities.columns, resampling_units(assets)
     statistic = partial(_all_metrics, [HoldoutMetrics(y, p, units) for p in probabilities.T.values])
     ones = np.ones(units.max() + 1)
-    estimates = statistic(ones[None])[0]
-    draws = bootstrap(statistic, ones, n_resamples, random_state, n_jobs)
+    estimates = statistic(ones[None])[0]  # (models, metrics)
+    draws = bootstrap(statistic, ones, n_resamples, random_state, n_jobs)  # one such per resample
 
     differences = _with_intervals(
         estimates[-1] - estimates[:-1], draws[:, -1:] - draws[:, :-1], names[:-1], "baseline"
@@ -278,10 +267,11 @@ def _with_intervals(estimates: Floats, draws: Floats, names: pd.Index, level: st
 def _verdict(metric: str, low: float, high: float) -> str:
     if np.isnan(low):
         return "not defined"
-    if low <= 1e-9 and high >= -1e-9:
+    if low <= _ROUNDING and high >= -_ROUNDING:
         return "no clear difference"
     if metric in ("auc", "average_precision") and max(-low, high) < _NEGLIGIBLE:
         return "negligible difference"
     if metric == "review_volume":
         return "PU flags more" if low > 0 else "PU flags fewer"
-    return "PU is better" if (low > 0) != (metric == "brier") else "PU is worse"
+    better = high < 0 if metric == "brier" else low > 0
+    return "PU is better" if better else "PU is worse"

@@ -154,6 +154,7 @@ def batch_budget(
     assets = asset_numbers(groups, len(s))
     features, clusters = (None, assets[s == 1]) if X is None else _read_confirmed(X, s, assets)
     losses = None if scores is None else LOSSES["logistic"].value(-as_scores("scores", scores))
+    # How alike an asset's rows are shows best in their losses, and else in their features.
     evidence = features if losses is None else losses[s == 1]
     residuals = None if evidence is None else evidence - evidence.mean(axis=0)
     effective = independent_rows(residuals, clusters, cautious=False)
@@ -191,12 +192,14 @@ def _noise_table(
     share: float,
     redundancy: float,
 ) -> pd.DataFrame:
+    """The noise of ``(1 − share) × mean unlabeled loss − (prior − share) × mean confirmed loss``.
+
+    That is a batch's negative part. `redundancy` is how many confirmed rows are worth one.
+    """
     positives = np.arange(1, 1 if prior is None else batch_size)
-    on_unlabeled, on_confirmed = (
-        (1, 1) if losses is None else (losses[s == k].var() for k in (0, 1))
-    )
-    from_unlabeled = (1 - share) ** 2 * on_unlabeled / (batch_size - positives)
-    from_confirmed = ((prior or 0) - share) ** 2 * on_confirmed / positives
+    variances = [1 if losses is None else losses[s == kind].var() for kind in (0, 1)]
+    from_unlabeled = (1 - share) ** 2 * variances[0] / (batch_size - positives)
+    from_confirmed = ((prior or 0) - share) ** 2 * variances[1] / positives
     # A batch cannot hold more repeats of one row than it holds positives.
     repeats = np.minimum(redundancy, positives)
     return pd.DataFrame(

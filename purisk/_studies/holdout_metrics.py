@@ -1,4 +1,7 @@
-"""Ordinary metrics on true outcomes, for many reweightings of the rows at once."""
+"""Ordinary metrics on true outcomes, for many reweightings of the rows at once.
+
+scikit-learn's would sort the rows again for each of a thousand resamples.
+"""
 
 from math import ceil
 
@@ -35,20 +38,16 @@ class HoldoutMetrics:
 
     def __call__(self, weights: Floats) -> Floats:
         """One row of `METRICS` for each row of unit weights."""
-        negatives, positives = np.split(self.counts @ weights.T, 2)
-        found, false = positives.cumsum(axis=0), negatives.cumsum(axis=0)
+        negatives, positives = np.split(self.counts @ weights.T, 2)  # each (levels, resamples)
+        found, false = positives.cumsum(axis=0), negatives.cumsum(axis=0)  # down to each level
         n_positive, n_negative = found[-1], false[-1]
-        squared_error, flagged, hits = self.sums @ weights.T
-        tiny = np.finfo(float).tiny
         n_rows = n_positive + n_negative
-        metrics = {
-            # A negative is beaten by the positives above it, and by half of those level with it.
-            "auc": (negatives * (found - positives / 2)).sum(axis=0) / (n_positive * n_negative),
-            "average_precision": (positives * found / (found + false + tiny)).sum(axis=0)
-            / n_positive,
-            "brier": squared_error / n_rows,
-            "recall": hits / n_positive,
-            "precision": hits / np.where(flagged > 0, flagged, np.nan),
-            "review_volume": flagged / n_rows * self.n_rows,
-        }
-        return np.column_stack([metrics[name] for name in METRICS])
+        # A negative is beaten by the positives above it, and by half of those level with it.
+        auc = (negatives * (found - positives / 2)).sum(axis=0) / (n_positive * n_negative)
+        precisions = found / (found + false + np.finfo(float).tiny)
+        average_precision = (positives * precisions).sum(axis=0) / n_positive
+
+        squared_error, flagged, hits = self.sums @ weights.T
+        brier, review_volume = squared_error / n_rows, flagged / n_rows * self.n_rows
+        recall, precision = hits / n_positive, hits / np.where(flagged > 0, flagged, np.nan)
+        return np.column_stack([auc, average_precision, brier, recall, precision, review_volume])

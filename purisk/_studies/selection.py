@@ -1,4 +1,12 @@
-"""Do tickets favour some positives? A test that needs outcomes gathered regardless of tickets."""
+"""Do tickets favour some positives? A test that needs outcomes gathered regardless of tickets.
+
+1. Among the known positives, take the covariance of the ticket with each feature's ranks. It is a
+   sum of one part for each asset.
+2. If tickets were random, each part would be as likely negative as positive. So a draw tosses a
+   coin for each part's sign, and notes the strongest link that any feature then shows.
+3. A feature's p-value is the share of draws that are at least as strong as it is. Since a draw
+   takes the strongest of all features, that allows for how many were tried.
+"""
 
 from dataclasses import dataclass
 from functools import partial
@@ -12,7 +20,7 @@ from sklearn.linear_model import LogisticRegression
 
 from purisk._data.assets import has_ticket
 from purisk._data.bootstrap import repeat_draws, resampling_units
-from purisk._data.checks import check_aligned, check_count, listed
+from purisk._data.checks import check_aligned, listed
 from purisk._data.encoding import Encoder
 from purisk._data.jobs import Seed
 from purisk._data.problem import Problem, read_problem
@@ -21,8 +29,9 @@ from purisk._data.types import Column, Floats, Ints, Table
 from purisk._studies.result import Result
 
 LEVEL = 0.05
+_RESAMPLES = 1999  # and the table itself, so that a p-value can be exactly the level
 # Fewer assets than this, with a ticket or without, leave the test no power.
-MIN_ASSETS = 5
+_MIN_ASSETS = 5
 # A smaller propensity would let one confirmed row stand for too many positives.
 _LEAST_PROPENSITY = 0.02
 # The commonest words of any notes. Each feature that is tried costs the test some power.
@@ -92,7 +101,7 @@ def check_selection(
     *,
     groups: Column = None,
     pos_label: Any = None,
-    n_resamples: int = 1999,
+    n_resamples: int = _RESAMPLES,
     random_state: Seed = 0,
     n_jobs: int | None = None,
 ) -> SelectionCheck:
@@ -129,7 +138,7 @@ def check_selection(
         raise TypeError("outcomes must hold one value per row, such as a column; got None.")
     if shortage := too_few_positives(problem, known):
         raise ValueError(f"Selection cannot be tested: {shortage}")
-    return run_check(problem, known, check_count("n_resamples", n_resamples), random_state, n_jobs)
+    return run_check(problem, known, random_state, n_jobs, n_resamples)
 
 
 def too_few_positives(problem: Problem, outcomes: Floats) -> str:
@@ -137,39 +146,37 @@ def too_few_positives(problem: Problem, outcomes: Floats) -> str:
     ticketed, missed = (
         has_ticket((outcomes == 1) & (problem.s == k), problem.assets).sum() for k in (1, 0)
     )
-    if min(ticketed, missed) >= MIN_ASSETS:
+    if min(ticketed, missed) >= _MIN_ASSETS:
         return ""
     return (
         f"the known positives come from {ticketed:,} asset(s) with a ticket and {missed:,} "
-        f"without, and the test needs {MIN_ASSETS} of each. Gather more outcomes."
+        f"without, and the test needs {_MIN_ASSETS} of each. Gather more outcomes."
     )
 
 
 def run_check(
     problem: Problem,
     outcomes: Floats,
-    n_resamples: int,
     random_state: Seed,
     n_jobs: int | None,
+    n_resamples: int = _RESAMPLES,
 ) -> SelectionCheck:
     positives = problem.take(np.flatnonzero(outcomes == 1))
     frame, s, encoder = as_frame(positives.X), positives.s, Encoder(n_words=_WORDS_TRIED)
     features = encoder.fit_transform(frame)
-    links = _links_by_unit(features, s, resampling_units(positives.clusters))
-    z = links.sum(axis=0)
-    by_chance = repeat_draws(
-        partial(_strongest_by_chance, links), n_resamples, random_state, n_jobs
-    )
+    parts = _covariance_parts(features, s, resampling_units(positives.clusters))
+    z = parts.sum(axis=0)
+    draws = repeat_draws(partial(_strongest_by_chance, parts), n_resamples, random_state, n_jobs)
 
     # Rounded, so that an exact tie is one on every machine. The table itself counts as a draw.
     strength = np.abs(z).round(9)
-    as_strong = (by_chance.round(9)[:, None] >= strength).sum(axis=0)
+    as_strong = (draws.round(9)[:, None] >= strength).sum(axis=0)
     p_values = (1 + as_strong) / (1 + n_resamples)
     names = pd.Index(encoder.feature_names, name="feature")
     table = pd.DataFrame({"z": z, "p_value": p_values}, names)
     table = table.iloc[np.argsort(-strength, kind="stable")]
 
-    # The penalty is per asset, so repeated readings do not weaken it.
+    # The model of the propensity. Its penalty is per asset, so repeated readings do not weaken it.
     n_assets = int(positives.assets.max() + 1)
     model = LogisticRegression(solver="newton-cholesky", tol=1e-8)
     model.fit(features, s, np.full(len(s), n_assets / len(s)))
@@ -178,21 +185,15 @@ def run_check(
     return SelectionCheck(p_value, p_value <= LEVEL, table, n_assets, encoder, columns, model)
 
 
-def _links_by_unit(features: Floats, s: Ints, units: Ints) -> Floats:
-    """Each unit's part in the covariance of the ticket with each feature's ranks.
-
-    The shape is (units, features). Columns have length 1, so their sums are z-scores.
-    """
-    ranks = rankdata(features, axis=0) - (len(s) + 1) / 2
+def _covariance_parts(features: Floats, s: Ints, units: Ints) -> Floats:
+    """Step 1, as (units, features). Columns have length 1, so their sums are z-scores."""
+    ranks = rankdata(features, axis=0) - (len(s) + 1) / 2  # centred, as the tickets are
     tickets = sparse.csr_array((s - s.mean(), (units, np.arange(len(s)))))  # (units, rows)
-    links = tickets @ ranks
-    return links / np.maximum(np.linalg.norm(links, axis=0), 1e-12)  # a constant feature has none
+    parts = tickets @ ranks
+    return parts / np.maximum(np.linalg.norm(parts, axis=0), 1e-12)  # a constant feature has none
 
 
-def _strongest_by_chance(links: Floats, n: int, rng: np.random.Generator) -> Floats:
-    """The largest z of any feature, `n` times over, if tickets were random.
-
-    A unit's part would then be as likely negative as positive, so a coin decides each one's sign.
-    """
-    signs = rng.choice([-1.0, 1.0], (n, len(links)))
-    return np.abs(signs @ links).max(axis=1)
+def _strongest_by_chance(parts: Floats, n: int, rng: np.random.Generator) -> Floats:
+    """Step 2, `n` times over: the largest z of any feature."""
+    signs = rng.choice([-1.0, 1.0], (n, len(parts)))
+    return np.abs(signs @ parts).max(axis=1)

@@ -1,22 +1,22 @@
 """How the answer moves with the prior."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from math import ceil
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.spatial.distance import cdist
 from scipy.stats import rankdata
 
 from purisk._data.checks import check_count
 from purisk._data.design import check_prior
 from purisk._data.jobs import run_jobs
-from purisk._data.problem import Problem, read_problem
+from purisk._data.problem import Problem
 from purisk._data.types import Column, Floats, Ints, Sampling, Table
 from purisk._estimates.assets import asset_probabilities
 from purisk._learners.base import PULearner
-from purisk._learners.crossfit import cross_fit
 from purisk._learners.stack import fit_stacks
 from purisk._studies.learners import read_family, refit
 from purisk._studies.result import Result
@@ -26,7 +26,8 @@ from purisk._theory.weights import hidden_probability, label_frequency, table_we
 
 # A row or an asset is flagged if it is more likely a hidden positive than not.
 FLAG_ABOVE = 0.5
-MAX_PRIORS = 100
+_MAX_PRIORS = 100  # each costs a fit, and a column as long as the table
+_TOP = 100
 # Enough for the second decimal of a correlation.
 _ROWS_TO_CORRELATE = 5_000
 
@@ -81,7 +82,7 @@ def prior_sweep(
     groups: Column = None,
     sampling: Sampling | None = None,
     propensity: Column = None,
-    top: int = 100,
+    top: int = _TOP,
     pos_label: Any = None,
     n_jobs: int | None = None,
 ) -> PriorSweep:
@@ -117,26 +118,18 @@ def prior_sweep(
     >>> sweep.table["review_volume"].is_monotonic_increasing
     True
     """
-    family = read_family(estimator, sampling, pos_label)
-    problem = read_problem(
-        X,
-        s,
-        groups=groups,
-        sampling=family.sampling,
-        pos_label=family.pos_label,
-        propensity=propensity,
-    )
+    family = read_family(estimator, sampling, pos_label, n_jobs)
+    problem = family.read(X, s, groups=groups, propensity=propensity)
     priors, top = read_priors(priors, problem.s, problem.sampling), check_count("top", top)
     if isinstance(family.estimator, PULearner):
         tasks = ((family.estimator, problem, prior) for prior in priors)
         scores = run_jobs(_refitted_scores, tasks, len(priors), n_jobs, "priors")
-        return summarise(problem, priors, scores, top, held_out=False)
+        return summarise(problem, priors, scores, top=top, held_out=False)
     # Ranking needs no prior, so one cross-fit serves them all.
-    n_jobs = family.n_jobs if n_jobs is None else n_jobs
-    fit = cross_fit(problem, family.estimator, random_state=family.random_state, n_jobs=n_jobs)
-    stacks = fit_stacks(fit.held_out, problem, priors, n_jobs)
+    fit = family.cross_fit(problem)
+    stacks = fit_stacks(fit.held_out, problem, priors, family.n_jobs)
     scores = [stack.scores(fit.held_out) for stack in stacks]
-    return summarise(problem, priors, scores, top, held_out=True)
+    return summarise(problem, priors, scores, top=top, held_out=True)
 
 
 def _refitted_scores(learner: PULearner, problem: Problem, prior: float) -> Floats:
@@ -145,58 +138,47 @@ def _refitted_scores(learner: PULearner, problem: Problem, prior: float) -> Floa
 
 def read_priors(priors: Any, s: Ints, sampling: Sampling) -> list[float]:
     values = list(priors) if np.iterable(priors) and not isinstance(priors, str) else [priors]
-    if not 0 < len(values) <= MAX_PRIORS:
-        raise ValueError(f"priors must hold 1 to {MAX_PRIORS} values, but holds {len(values):,}.")
+    if not 0 < len(values) <= _MAX_PRIORS:
+        raise ValueError(f"priors must hold 1 to {_MAX_PRIORS} values, but holds {len(values):,}.")
     return sorted({round(check_prior(prior, s, sampling), 12) for prior in values})
 
 
 def summarise(
-    problem: Problem, priors: Sequence[float], scores: Sequence[Floats], top: int, *, held_out: bool
+    problem: Problem, priors: list[float], scores: list[Floats], *, top: int = _TOP, held_out: bool
 ) -> PriorSweep:
-    s, assets, middle = problem.s, problem.assets, (len(priors) - 1) // 2
-    unlabeled = np.flatnonzero(s == 0)
-    hidden = np.array(
-        [
-            hidden_probability(sigmoid(z), label_frequency(problem, p))[unlabeled]
-            for z, p in zip(scores, priors, strict=True)
-        ]
-    )
-    probabilities = pd.DataFrame(
-        hidden.T, problem.index[unlabeled], pd.Index(priors, name="prior"), copy=False
-    )
-    table = pd.DataFrame(
-        {
-            "hidden_positives": hidden.sum(axis=1),
-            "review_volume": (hidden > FLAG_ABOVE).sum(axis=1),
-        },
-        probabilities.columns,
-    )
-    if assets.max() + 1 < len(s):
-        by_asset = asset_probabilities(problem, scores, priors)
-        table["review_assets"] = (by_asset > FLAG_ABOVE).sum(axis=0)
+    """`scores` holds, for each prior, each row's log-odds of being positive."""
+    unlabeled, middle = np.flatnonzero(problem.s == 0), (len(priors) - 1) // 2
+    hidden = np.empty((len(priors), len(unlabeled)))
+    risks = []
+    for i, (z, prior) in enumerate(zip(scores, priors, strict=True)):
+        hidden[i] = hidden_probability(sigmoid(z), label_frequency(problem, prior))[unlabeled]
+        risks.append(weighted_risk(z, table_weights(problem, prior), LOSSES["logistic"]))
 
+    table = pd.DataFrame(index=pd.Index(priors, name="prior"))
+    table["hidden_positives"] = hidden.sum(axis=1)
+    table["review_volume"] = (hidden > FLAG_ABOVE).sum(axis=1)
+    if problem.assets.max() + 1 < len(problem.s):
+        by_asset = asset_probabilities(problem, scores[middle], priors)
+        table["review_assets"] = (by_asset > FLAG_ABOVE).sum(axis=0)
     # Scores order the rows even where the probabilities have all reached 0 or 1.
     order = hidden if problem.propensity is not None else np.array([z[unlabeled] for z in scores])
     table["rank_correlation"] = _rank_correlations(order, middle)
     table["top_overlap"] = _top_overlaps(order, middle, min(top, max(len(unlabeled) // 2, 1)))
-    risks = [
-        weighted_risk(z, table_weights(problem, prior), LOSSES["logistic"])
-        for z, prior in zip(scores, priors, strict=True)
-    ]
     table["negative_part"] = [terms.negative_part for terms in risks]
     table["risk"] = [terms.nonnegative for terms in risks]
+    probabilities = pd.DataFrame(hidden.T, problem.index[unlabeled], table.index, copy=False)
     return PriorSweep(table, probabilities, priors[middle], held_out)
 
 
 def _rank_correlations(order: Floats, middle: int) -> Floats:
+    """Spearman's, of each prior's order with the middle one's. `order` is (priors, rows)."""
     ranks = rankdata(order[:, :: ceil(order.shape[1] / _ROWS_TO_CORRELATE)], axis=1)
-    ranks -= ranks.mean(axis=1, keepdims=True)
-    lengths = np.linalg.norm(ranks, axis=1)
-    with np.errstate(invalid="ignore"):  # constant scores have no ranking to correlate
-        return np.clip(ranks @ ranks[middle] / (lengths * lengths[middle]), -1, 1)
+    # Constant scores have no ranking to correlate, and get NaN.
+    return 1 - cdist(ranks, ranks[[middle]], "correlation")[:, 0]
 
 
 def _top_overlaps(order: Floats, middle: int, top: int) -> Floats:
+    """The share of each prior's top rows that the middle prior has too. Ties widen a top."""
     in_top = order >= np.partition(order, -top, axis=1)[:, [-top]]
     sizes = in_top.sum(axis=1)
     return (in_top & in_top[middle]).sum(axis=1) / np.maximum(sizes, sizes[middle])

@@ -40,7 +40,7 @@ def test_the_first_reason_is_the_planted_cause_among_correlated_columns():
 
 def test_noise_columns_have_no_importance_with_30_tickets_and_300_columns():
     X, s, _, _, score = planted(1000, 300, causes=[171], correlation=0)
-    result = importance(score, X, s == 1, 0)
+    result = importance(score, X, s == 1)
     assert result.index[0] == "x171" and result.iloc[0] > 0.25
     assert len(result) == 300 and result.iloc[1:].abs().max() < 0.03
 
@@ -50,7 +50,7 @@ def test_importance_is_the_fall_in_auc():
     rng = np.random.default_rng(0)
     positive = np.arange(4000) < 1000
     X = pd.DataFrame({"noise": rng.random(4000), "real": rng.normal(2.0 * positive)})
-    result = importance(lambda t, _: t["real"].to_numpy(), X, positive, 0)
+    result = importance(lambda t, _: t["real"].to_numpy(), X, positive)
     assert list(result.items()) == [("real", pytest.approx(0.421, abs=0.04)), ("noise", 0)]
 
 
@@ -62,7 +62,7 @@ def test_every_copy_is_scored_as_the_row_that_it_came_from():
         return np.where(origin % 2, table["a"], table["b"])
 
     assert reasons(score, X, np.array([99, 98])) == ["a 99, usually 50", "b 98, usually 50"]
-    assert (importance(score, X, np.arange(100) >= 80, 0) > 0.1).all()
+    assert (importance(score, X, np.arange(100) >= 80) > 0.1).all()
 
 
 @pytest.mark.parametrize(

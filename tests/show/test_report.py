@@ -1,13 +1,13 @@
 import re
 from datetime import date
 from html import unescape
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import purisk
-from purisk._audit.telling.page import report_page
 from purisk.datasets import make_pumps
 
 LONG = "bearing_temperature_at_the_drive_end_of_the_main_shaft_"
@@ -104,12 +104,14 @@ def test_with_inspections_it_leads_with_found_left_and_the_range(records, months
     assert all(f"R-{row + 1:05d}" in text for row in found)
 
 
-def test_the_file_stands_alone_and_only_its_date_changes(months, tmp_path):
+def test_the_file_stands_alone_and_only_its_date_changes(months, tmp_path, monkeypatch):
     page = months[0].to_html(tmp_path / "report.html")
     assert (tmp_path / "report.html").read_text(encoding="utf-8") == page
     assert not re.search(r"src=|href=|url\(", page)
     dated = re.sub(r"Made on \d{4}-\d\d-\d\d", "Made on 2031-02-03", page)
-    assert report_page(months[0], date(2031, 2, 3)) == dated != page
+    later = SimpleNamespace(today=lambda: date(2031, 2, 3))
+    monkeypatch.setattr("purisk._audit.telling.page.date", later)
+    assert months[0].to_html() == dated != page
 
 
 def test_an_alert_opens_the_report_and_is_said_once(records):

@@ -13,7 +13,7 @@ from purisk._data.types import Floats, Ints
 # The share of a round that is drawn. Drawing is cheap where the top is little better than the
 # rest, so the share grows as that gap shrinks: it is a half at a gap of this much probability.
 _EVEN_GAP = 0.22
-_LEAST_DRAWN = 0.2
+_LEAST_DRAWN = 0.2  # however good the top is, the count needs draws
 # The model may be blind to some positives. The draw supposes this many for each one that is known
 # or expected, spread evenly. That is what finds the kinds that never get a ticket.
 _BLIND_SHARE = 0.4
@@ -24,14 +24,18 @@ def chances(probabilities: Floats, size: int, n_known: int) -> Floats:
     if size >= len(probabilities):
         return np.ones(len(probabilities))
     gap = probabilities[:size].mean() - probabilities.mean()
-    drawn = max(_EVEN_GAP / (_EVEN_GAP + gap), _LEAST_DRAWN)
-    certain = min(round((1 - drawn) * size), size - 1)
+    share_drawn = max(_EVEN_GAP / (_EVEN_GAP + gap), _LEAST_DRAWN)
+    top = min(round((1 - share_drawn) * size), size - 1)
+
+    # Below the top, the places that remain are shared out in proportion to these weights.
     blind = _BLIND_SHARE * (n_known + probabilities.sum()) / len(probabilities)
     weights = probabilities + blind
     # Any unit whose chance would pass 1 becomes certain too.
-    while (size - certain) * weights[certain] > weights[certain:].sum():
-        certain += 1
-    return np.r_[np.ones(certain), (size - certain) * weights[certain:] / weights[certain:].sum()]
+    places_left, weight_left = size - np.arange(len(weights)), weights[::-1].cumsum()[::-1]
+    fits = places_left * weights <= weight_left
+    certain = top + int(fits[top:].argmax())
+    rest = weights[certain:]
+    return np.r_[np.ones(certain), (size - certain) * rest / rest.sum()]
 
 
 def draw(chances: Floats, rng: np.random.Generator) -> Ints:
@@ -57,8 +61,9 @@ def plan_round(
         chance = (np.arange(len(probabilities)) < size).astype(float)
     # One seed must not give every round, and every table, the same start.
     entropy = [int(random_generator(seed).integers(2**32)), number, *census]
-    places = draw(chance, np.random.default_rng(entropy))
+    places = draw(chance, np.random.default_rng(entropy))  # in the queue
 
+    # From here on, numbers are rounded as the stamp stores them.
     drawn = [_significant(value) for value in chance[places]]
     expected = probabilities[places].round(4).tolist()
     planned = RoundStamp(
@@ -75,9 +80,8 @@ def plan_round(
         census=census.hex(),
     )
     numbers = queue.order[places]
-    lines = zip(
-        units.marks.name[numbers], units.marks.content[numbers], drawn, expected, strict=True
-    )
+    names, contents = units.marks.name[numbers], units.marks.content[numbers]
+    lines = zip(names, contents, drawn, expected, strict=True)
     columns = {"round": number, "chance": drawn, "probability": expected, "outcome": np.nan}
     stamps = [Stamp(planned, *line).write() for line in lines]
     return numbers, pd.DataFrame(columns | {"stamp": stamps})

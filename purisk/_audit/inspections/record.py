@@ -42,11 +42,14 @@ class Record:
         return np.isnan(self.outcomes)
 
     @property
+    def on_sheet(self) -> Bools:
+        return np.isin(np.arange(len(self.units)), self.lines["unit"])
+
+    @property
     def finds(self) -> Bools:
         """Positive on inspection while they had no ticket. Some may have got one since."""
-        units, on_sheet = self.units, np.isin(np.arange(len(self.units)), self.lines["unit"])
-        positive = (self.inspected == 1) | (units.adjudicated == 1)
-        return positive & (~units.ticketed | on_sheet)
+        positive = (self.inspected == 1) | (self.units.adjudicated == 1)
+        return positive & (~self.units.ticketed | self.on_sheet)
 
     @property
     def n_finds(self) -> int:
@@ -61,7 +64,7 @@ class Record:
     @property
     def line_is_settled(self) -> Bools:
         """For each line, whether its unit's outcome is known by now, from any source."""
-        return np.append(~self.open, False)[self.lines["unit"]]
+        return np.append(~self.open, False)[self.lines["unit"]]  # GONE reads the last
 
     @property
     def sample(self) -> Bools:
@@ -116,6 +119,7 @@ def _merged(units: Units, numbers: np.ndarray, outcomes: Floats) -> Floats:
     highest, lowest = units.unplanned.copy(), units.unplanned.copy()
     np.fmax.at(highest, numbers, outcomes)
     np.fmin.at(lowest, numbers, outcomes)
+    # Two outcomes add up to 1 only if both are known, and differ.
     clash = (highest > lowest) | (highest + units.mature == 1) | (highest + units.adjudicated == 1)
     if (clash := clash & ~units.ticketed).any():
         raise ValueError(
@@ -134,8 +138,9 @@ def check_sample(record: Record, scores: Floats) -> Record:
     n_pool, n_sampled = len(sampled), int(sampled.sum())
     place = rankdata(-scores[pool], method="max")
     # A short cut-off shows a few top units among many random ones, and a long one shows a lean.
-    tops = [place <= cut for cut in (n_sampled // 10, n_sampled, n_pool // 10, n_pool // 2)]
-    sizes, hits = np.sum(tops, axis=1), np.sum(np.array(tops) & sampled, axis=1)
-    draw = hypergeom(n_pool, sizes, n_sampled)
-    surprise = np.minimum(draw.sf(hits - 1), draw.cdf(hits)).min()
-    return replace(record, sample_is_random=bool(surprise > _FALSE_ALARM / (2 * len(tops))))
+    cuts = n_sampled // 10, n_sampled, n_pool // 10, n_pool // 2
+    tops = place <= np.array(cuts)[:, None]  # (cuts, pool)
+    hits, by_chance = (tops & sampled).sum(axis=1), hypergeom(n_pool, tops.sum(axis=1), n_sampled)
+    # Each cut-off is tested on both sides, and the tests share the false alarms.
+    p_value = 2 * len(cuts) * min(*by_chance.sf(hits - 1), *by_chance.cdf(hits))
+    return replace(record, sample_is_random=bool(p_value > _FALSE_ALARM))

@@ -19,6 +19,7 @@ class Queue:
 
     @classmethod
     def of(cls, log_odds: Floats, included: Bools, middle: int) -> "Queue":
+        """`log_odds` has the shape (rows or assets, priors)."""
         numbers = np.flatnonzero(included)
         # Log-odds still order the rows where their probabilities have all reached 0 or 1. Rounding
         # keeps the last bits from breaking a tie.

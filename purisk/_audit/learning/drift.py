@@ -33,7 +33,7 @@ def moved_columns(training: pd.DataFrame, new: pd.DataFrame) -> list[str]:
 def _moves(old: pd.Series, new: pd.Series) -> Iterator[str]:
     kind = column_kind(old)
     day_first = kind == "date" and is_day_first(old)
-    before, after = _values(old, kind, day_first), _values(new, kind, day_first)
+    before, after = cell_values(old, kind, day_first), cell_values(new, kind, day_first)
     was_blank, is_blank = pd.isna(before), pd.isna(after)
     # Where training had gaps, they may be a sign of failure, and only nearly all is too many.
     if _too_many(is_blank, _TOLERATED if was_blank.mean() < 0.01 else max(0.9, was_blank.mean())):
@@ -63,7 +63,7 @@ def _moves(old: pd.Series, new: pd.Series) -> Iterator[str]:
         yield f"has values that training did not have, in {unseen.mean():.0%} of rows: {examples}."
 
 
-def _values(column: pd.Series, kind: str, day_first: bool) -> np.ndarray:
+def cell_values(column: pd.Series, kind: str, day_first: bool | None = None) -> np.ndarray:
     """The cells as the model reads them, with NaN for a blank."""
     if kind == "number":
         return to_numbers(column, strict=False)

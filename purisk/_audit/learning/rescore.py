@@ -27,7 +27,6 @@ class Layout:
     pos_label: Any
     asset: Hashable
     ids: list[Hashable]
-    notes: list[Hashable]
 
 
 def rescore(search: Search, layout: Layout, table: Table) -> pd.DataFrame:

@@ -1,20 +1,25 @@
 """From a table and its record to a model and a count: the steps of an audit that learn."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import cached_property
 
 import numpy as np
 
 from purisk._audit.inspections.count import HiddenCount, count_hidden
 from purisk._audit.inspections.record import Record, check_sample
+from purisk._audit.inspections.units import Units
 from purisk._audit.learning.forecast import Forecast, follow_count, make_forecast
 from purisk._audit.learning.lesson import learn
 from purisk._audit.learning.model import Model, Rankings
+from purisk._data.cells import column_kind
+from purisk._data.jobs import random_generator
 from purisk._data.problem import Problem
 from purisk._data.tables import take_rows
 from purisk._data.types import Bools, Floats
 from purisk._estimates.prior import PriorEstimate
 from purisk._learners.crossfit import CrossFit
+from purisk._studies.learners import Family
 from purisk._theory.losses import sigmoid
 
 
@@ -23,6 +28,8 @@ class Search:
     """Where the search for hidden positives stands."""
 
     table: Problem
+    rows: Units  # the table's rows, whether or not they are the record's units
+    given: list[float] | None  # the user's priors
     record: Record
     model: Model
     rankings: Rankings  # of every row, by models that never saw its asset
@@ -30,6 +37,10 @@ class Search:
     # What random tickets would imply: the calibration, and its probabilities by unit and prior.
     by_tickets: Forecast
     forecasts: Floats
+
+    @cached_property
+    def notes(self) -> list[Hashable]:
+        return [name for name, column in self.table.X.items() if column_kind(column) == "notes"]
 
     @property
     def open_rows(self) -> Bools:
@@ -53,20 +64,21 @@ class Search:
 
 def search(
     table: Problem,
+    rows: Units,
     held: Bools,
     problem: Problem,
     fit: CrossFit,
     estimate: PriorEstimate,
-    priors: list[float] | None,
+    given: list[float] | None,
     record: Record,
-    *,
-    estimator: Any,
-    rng: np.random.Generator,
-    n_jobs: int | None,
+    family: Family,
 ) -> Search:
     """`fit` and `estimate` come from `problem`, which is `table` without its `held` rows."""
     units, by_asset = record.units.of_row, record.units.kind == "asset"
-    forecast = make_forecast(fit, problem, estimate, priors, by_asset=by_asset, n_jobs=n_jobs)
+    estimator, rng, n_jobs = family.estimator, random_generator(family.random_state), family.n_jobs
+
+    # What the tickets say, then what the outcomes teach, then what the inspections measure.
+    forecast = make_forecast(fit, problem, estimate, given, by_asset=by_asset, n_jobs=n_jobs)
     model, rankings = _rank_all(table, held, fit, forecast)
     log_odds = model.by_unit(rankings, units)
     forecasts, middle = sigmoid(log_odds), forecast.middle
@@ -77,8 +89,9 @@ def search(
         model, rankings = replace(model, lesson=lesson), rankings._replace(outcomes=taught)
         log_odds = model.by_unit(rankings, units)
     hidden = count_hidden(record, sigmoid(log_odds[:, middle]))
-    state = Search(table, record, model, rankings, hidden, forecast, forecasts)
+    state = Search(table, rows, given, record, model, rankings, hidden, forecast, forecasts)
 
+    # The worklist's probabilities are to add up to the count.
     if hidden.measured:
         totals = np.array([hidden.low, hidden.value, hidden.high])
         followed = follow_count(forecast, fit, problem, state.unit_priors(totals), n_jobs)

@@ -7,7 +7,7 @@ import numpy as np
 from purisk._audit.learning.search import Search
 from purisk._audit.reading.intake import Intake
 from purisk._audit.report import Audit
-from purisk._audit.studies import unbiased_outcomes
+from purisk._audit.studies import has_many_twins, unbiased_outcomes
 from purisk._audit.telling.statements import counted, percent_range
 from purisk._data.checks import listed
 from purisk._data.types import Floats
@@ -15,24 +15,20 @@ from purisk._estimates.assets import tickets_cover_assets
 from purisk._studies.baselines import MATURE, PU
 from purisk._studies.selection import too_few_positives
 
-# Chance alone gives about one confirmed row in a hundred a near-duplicate.
-_MANY_TWINS = 0.2
 # Below this, one more ticket visibly reorders the queue.
 _FEW_POSITIVES = 30
 
 
-def write_findings(
-    audit: Audit, search: Search, intake: Intake, given: list[float] | None
-) -> list[str]:
+def write_findings(audit: Audit, search: Search, intake: Intake) -> list[str]:
     return [
         *audit.alerts,
         audit.count_statement,
         *_inspections(audit, search),
-        *_priors(audit, given),
+        *_priors(audit, search.given),
         *_worklist(audit, intake),
         *_evidence(audit, intake),
         *_baselines(audit, intake, bool(search.record.sample.any())),
-        *_selection(audit, intake, unbiased_outcomes(intake, search.record.sample_is_random)),
+        *_selection(audit, intake, unbiased_outcomes(search)),
         *_columns(audit, intake),
         *_dates(audit, intake),
     ]
@@ -45,7 +41,7 @@ def _inspections(audit: Audit, search: Search) -> Iterator[str]:
             f"{found:,} found."
         )
     record = search.record
-    unplanned = record.teachers & ~np.isin(np.arange(len(record.units)), record.lines["unit"])
+    unplanned = record.teachers & ~record.on_sheet
     if unplanned.any():
         found = record.outcomes[unplanned].sum()
         forecast = search.forecasts[unplanned, search.by_tickets.middle].sum()
@@ -107,14 +103,13 @@ def _evidence(audit: Audit, intake: Intake) -> Iterator[str]:
     if intake.asset_ids is not None:
         yield f"{budget.worth} No row was scored by a model that saw its asset's labels."
     else:
-        twins = budget.near_duplicates or 0
         yield (
             f"No asset column was given, so each of the {budget.confirmed_rows:,} confirmed rows "
-            f"counts as a unique asset. {twins:,} of them have a near-duplicate."
+            f"counts as a unique asset. {budget.near_duplicates:,} of them have a near-duplicate."
         ) + (
             " If rows repeat an asset, name it with asset; until then the model looks surer than "
             "it is."
-            if twins > _MANY_TWINS * budget.confirmed_rows
+            if has_many_twins(budget)
             else " No row was scored by a model that saw its label."
         )
     if budget.effective_positives < _FEW_POSITIVES:

@@ -1,13 +1,15 @@
 """An audit as the plain tables, numbers and sentences that its page shows."""
 
+from dataclasses import asdict
 from datetime import date
 from functools import partial
 from typing import TYPE_CHECKING
 
+import numpy as np
 import pandas as pd
 
 from purisk._data.tables import blank_rows
-from purisk._show.report import Count, Report, draw
+from purisk._show.report import draw
 from purisk._studies.selection import LEVEL
 
 if TYPE_CHECKING:
@@ -17,37 +19,34 @@ if TYPE_CHECKING:
 _TOP, _TOP_IN_TICKETED_ASSETS, _KNOWN = 20, 10, 1000
 
 
-def report_page(audit: "Audit", day: date | None = None) -> str:
-    """The page of an :class:`Audit`, dated today unless `day` is given."""
-    hidden, share = audit.hidden, audit.share_found
-    count = Count(hidden.value, hidden.low, hidden.high, share.value, share.low)
+def report_page(audit: "Audit") -> str:
+    record, hidden = audit._search.record, audit.hidden
     links = audit.selection.table if audit.selection else None
     by_ids = partial(_by_ids, has_assets=audit.asset_queue is not None)
-    report = Report(
+    said_above = *audit.alerts, audit.count_statement
+    return draw(
         title=audit.title,
-        day=day or date.today(),
+        day=date.today(),
         unit=audit.unit,
         size=len(audit.worklist),
         alerts=audit.alerts,
         count_statement=audit.count_statement,
-        measured=count if hidden.measured else None,
-        found=audit._search.record.n_finds,  # also those that have since got a ticket
+        count=asdict(hidden) if hidden.measured else None,
+        found=record.n_finds,  # also those that have since got a ticket
+        share_found=asdict(audit.share_found),
         rounds=audit.rounds,
         top=by_ids(audit.top(_TOP)),
         finds=audit.expected_finds(_budgets(len(audit.worklist), hidden.value))["finds"],
         in_ticketed_assets=by_ids(audit.rows_in_ticketed_assets(_TOP_IN_TICKETED_ASSETS)),
         hidden_in_ticketed_assets=audit.hidden_in_ticketed_assets,
-        known=by_ids(audit._known_names(_KNOWN)),
+        known=by_ids(record.units.names(np.flatnonzero(record.known_positives)[:_KNOWN])),
         n_known=len(audit.known_positives),
         importance=audit.importance,
         accuracy=audit.baselines.intervals if audit.baselines else None,
         links=None if links is None else links[["z"]].assign(clear=links["p_value"] <= LEVEL),
         ticket_rate=None if audit.ticket_rate is None else audit.ticket_rate["ticket_rate"],
-        findings=[
-            text for text in audit.findings if text not in (*audit.alerts, audit.count_statement)
-        ],
+        findings=[text for text in audit.findings if text not in said_above],
     )
-    return draw(report)
 
 
 def _budgets(size: int, hidden: float) -> list[int]:

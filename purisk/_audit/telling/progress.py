@@ -40,9 +40,8 @@ def rounds_table(record: Record, hidden: HiddenCount) -> pd.DataFrame:
     )
     table = sums.reindex(numbers, fill_value=0).astype({"forecast": float, "found": int})
     # Each sheet remembers the count that the round before it left.
-    counts = [(r.hidden, r.low, r.high) for r in record.rounds] + [
-        (hidden.value, hidden.low, hidden.high)
-    ]
+    counts = [(planned.hidden, planned.low, planned.high) for planned in record.rounds]
+    counts.append((hidden.value, hidden.low, hidden.high))
     table[["hidden", "low", "high"]] = np.array(counts)[1:]
     return table
 

@@ -24,7 +24,7 @@ def percent_range(low: float, high: float) -> str:
     return " to ".join(dict.fromkeys([f"{low:.1%}", f"{high:.1%}"]))
 
 
-def count_statement(search: Search, priors_given: bool) -> str:
+def count_statement(search: Search) -> str:
     hidden, record = search.hidden, search.record
     units, size = f"{record.units.kind}s", int(record.open.sum())
     finds, ticketed = record.n_finds, (record.finds & record.units.ticketed).sum()
@@ -43,7 +43,7 @@ def count_statement(search: Search, priors_given: bool) -> str:
             f"{np.floor(100 * share.low):.0f}%."
         )
     condition = "If tickets are a random sample of the positives"
-    condition += ", and the prior is as given" if priors_given else ""
+    condition += ", and the prior is as given" if search.given else ""
     taught = " The known outcomes have adjusted that forecast." if search.model.lesson else ""
     return (
         f"{found}How many positives are hidden has not been measured. {condition}, about "
@@ -53,11 +53,11 @@ def count_statement(search: Search, priors_given: bool) -> str:
     )
 
 
-def alerts(search: Search, intake: Intake, given: list[float] | None) -> list[str]:
+def alerts(search: Search, intake: Intake) -> list[str]:
     return [
         *intake.alerts,
         *_labels(search, intake),
-        *(_count_disagrees(search, given) if search.hidden.measured else _doubts(search, given)),
+        *(_count_disagrees(search) if search.hidden.measured else _doubts(search)),
         *_sheets(search),
     ]
 
@@ -77,8 +77,8 @@ def _labels(search: Search, intake: Intake) -> Iterator[str]:
         )
 
 
-def _count_disagrees(search: Search, given: list[float] | None) -> Iterator[str]:
-    hidden, forecast = search.hidden, search.by_tickets
+def _count_disagrees(search: Search) -> Iterator[str]:
+    hidden, forecast, given = search.hidden, search.by_tickets, search.given
     low, high = search.unit_priors(np.array([hidden.low, hidden.high]))
     # The tickets' middle guess is what was forecast, whereas any of the given priors would do.
     claimed = forecast.unit_priors if given else forecast.unit_priors[[forecast.middle]]
@@ -97,8 +97,8 @@ def _count_disagrees(search: Search, given: list[float] | None) -> Iterator[str]
     )
 
 
-def _doubts(search: Search, given: list[float] | None) -> Iterator[str]:
-    estimate, record = search.by_tickets.estimate, search.record
+def _doubts(search: Search) -> Iterator[str]:
+    estimate, record, given = search.by_tickets.estimate, search.record, search.given
     if not estimate.beats_chance:
         yield (
             "The features do not clearly tell confirmed rows from the rest, so the queue may be "
@@ -118,7 +118,7 @@ def _doubts(search: Search, given: list[float] | None) -> Iterator[str]:
             "hidden, or only the obvious positives get a ticket, or some column reflects the "
             "ticket itself. Check when each column gets its value."
         )
-    forecast = search.forecasts[record.teachers]
+    forecast = search.forecasts[record.teachers]  # (outcomes, priors), the highest prior last
     found, most = np.sum(record.outcomes[record.teachers]), forecast[:, -1].sum()
     if found > most + _SURPRISING * np.sqrt(most + 1):
         yield (
@@ -133,6 +133,7 @@ def _sheets(search: Search) -> Iterator[str]:
     units, lines = f"{record.units.kind}s", record.lines
     filled = lines[lines["outcome"].notna() | record.line_is_settled]
     reached = (1 / filled["chance"]).groupby(filled["round"]).sum()
+    # A line stands for at least one unit, so a shortfall of half of one is no rounding.
     if unfinished := [r.number for r in record.rounds if r.reach - reached.get(r.number, 0) > 0.5]:
         yield (
             f"Some lines are blank or missing in round {listed(unfinished)}. The range allows for "
