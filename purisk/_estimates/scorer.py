@@ -11,6 +11,7 @@ from purisk._data.design import check_sampling
 from purisk._data.labels import confirmed, mark_confirmed
 from purisk._data.types import Column, Sampling, Table
 from purisk._estimates.metrics import Tally, flag_metrics, sums_by_unit
+from purisk._learners.base import PULearner
 from purisk._theory.auc import can_be_scored, estimate_auc
 
 _METRICS = "auc", "f1", "error", "accuracy", "recall", "precision", "lee-liu"
@@ -25,11 +26,22 @@ class PUScorer:
 
     def __call__(self, estimator: Any, X: Table, y: Column) -> float:
         check_aligned(X=X, y=y)
+        classes = getattr(estimator, "classes_", [0, 1])
+        pos_label = self.pos_label if self._answers_in_labels(estimator, classes) else None
         if self.metric != "auc":
-            return self.score(y, estimator.predict(X))
-        if hasattr(estimator, "decision_function"):
-            return self.score(y, estimator.decision_function(X))
-        return self.score(y, estimator.predict_proba(X)[:, 1])
+            return self.score(y, mark_confirmed(estimator.predict(X), pos_label))
+        # Classes are sorted, so the positive one can come first, as "Yes" does before "no".
+        positive = mark_confirmed(classes, pos_label)
+        if hasattr(estimator, "decision_function") and len(classes) == 2:
+            return self.score(y, (positive[1] - positive[0]) * estimator.decision_function(X))
+        return self.score(y, estimator.predict_proba(X) @ positive)
+
+    def _answers_in_labels(self, estimator: Any, classes: Column) -> bool:
+        """An ordinary classifier does. A PU learner answers 0 or 1, however `y` is spelled."""
+        if self.pos_label is None or not mark_confirmed(classes, self.pos_label).any():
+            return False
+        parts = [estimator, *estimator.get_params().values()]
+        return list(classes) != [0, 1] or not any(isinstance(part, PULearner) for part in parts)
 
     def score(self, y: Column, predicted: Column) -> float:
         s = mark_confirmed(y, self.pos_label)

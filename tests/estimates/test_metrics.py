@@ -6,7 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics
 from sklearn.exceptions import UndefinedMetricWarning
+from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, TunedThresholdClassifierCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.tree import DecisionTreeClassifier
 
 from purisk import PULogisticRegression, make_pu_scorer, pu_auc, pu_metrics
 
@@ -101,6 +105,26 @@ def test_a_threshold_can_be_tuned(gaussians, metric):
     tuned = TunedThresholdClassifierCV(PULogisticRegression(s.mean()), scoring=scorer).fit(X, s)
     assert np.mean(tuned.estimator_.predict(X) != y) > 0.2
     assert np.mean(tuned.predict(X) != y) < 0.08  # the Bayes error is 0.06
+
+
+@pytest.mark.parametrize(
+    ("yes", "no", "pos_label"),
+    [(1, 0, None), ("Yes", "no", None), ("fail", "ok", "fail"), (2, 1, 2), (0, 1, 0)],
+)
+@pytest.mark.parametrize("kind", ["scores", "probabilities", "PU"])
+def test_a_scorer_knows_the_positive_class_however_it_is_spelled(kind, yes, no, pos_label):
+    # Half of the 40 positives are confirmed. They, and 10 of the 60 negatives, lie at x = 1.
+    X, rows = (np.arange(100) < 50)[:, None] * 1.0, np.arange(100)
+    labels = np.where(rows < 20, yes, no)
+    model = {
+        "scores": LogisticRegression(class_weight="balanced"),
+        "probabilities": DecisionTreeClassifier(class_weight="balanced"),
+        "PU": make_pipeline(StandardScaler(), PULogisticRegression(0.4, pos_label=pos_label)),
+    }[kind].fit(X, labels)
+    expected = {"auc": 11 / 12, "recall": 1, "precision": 0.8, "f1": 8 / 9, "lee-liu": 2}
+    expected |= {"error": -0.1, "accuracy": 0.9}
+    scorers = {name: make_pu_scorer(name, 0.4, pos_label=pos_label) for name in expected}
+    assert {name: s(model, X, labels) for name, s in scorers.items()} == pytest.approx(expected)
 
 
 def test_no_scorer_fails_on_a_fold(gaussians):
