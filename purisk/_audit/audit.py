@@ -127,6 +127,7 @@ def audit(
         record, hidden, forecast = state.record, state.hidden, state.model.forecast
         advance()
 
+        scores = forecast.scores(fit.held_out)
         report = Audit(
             **_queues(state, intake),
             hidden=hidden,
@@ -137,7 +138,7 @@ def audit(
             alerts=statements.alerts(state, intake),
             count_statement=statements.count_statement(state),
             findings=[],
-            sweep=summarise(problem, forecast.priors, forecast.scores(fit.held_out), held_out=True),
+            sweep=summarise(problem, forecast.priors, scores, asset_model=forecast.assets),
             prior_estimate=MeasuredPrior.of(*forecast.priors) if hidden.measured else estimate,
             budget=budget,
             baselines=studies.compare(state, held, fit, family),

@@ -85,11 +85,14 @@ class AssetProblem:
         return AssetModel(self.centre, self.spread, priors, stacks, share)
 
 
-def asset_probabilities(problem: Problem, scores: Floats, priors: Sequence[float]) -> Floats:
-    """(assets, priors): the probability of being a hidden positive, which is 0 with a ticket."""
+def asset_probabilities(
+    problem: Problem, scores: Floats, priors: Sequence[float], model: AssetModel | None
+) -> Floats:
+    """(assets with no ticket, priors). The `model` is fitted here, unless it is at hand."""
     ticketed = has_ticket(problem.s, problem.assets)
     if ticketed.all():
-        return np.zeros((len(ticketed), len(priors)))
-    assets = AssetProblem(problem, scores)
-    log_odds = assets.fit(assets.priors_from_rows(priors)).log_odds(scores, problem.assets)
-    return sigmoid(log_odds) * ~ticketed[:, None]
+        return np.zeros((0, len(priors)))
+    if model is None:
+        assets = AssetProblem(problem, scores)
+        model = assets.fit(assets.priors_from_rows(priors))
+    return sigmoid(model.log_odds(scores, problem.assets)[~ticketed])

@@ -15,7 +15,7 @@ from purisk._data.design import check_prior
 from purisk._data.jobs import run_jobs
 from purisk._data.problem import Problem
 from purisk._data.types import Column, Floats, Ints, Sampling, Table
-from purisk._estimates.assets import asset_probabilities
+from purisk._estimates.assets import AssetModel, asset_probabilities
 from purisk._learners.base import PULearner
 from purisk._learners.stack import fit_stacks
 from purisk._studies.learners import read_family, refit
@@ -129,7 +129,7 @@ def prior_sweep(
     fit = family.cross_fit(problem)
     stacks = fit_stacks(fit.held_out, problem, priors, family.n_jobs)
     scores = [stack.scores(fit.held_out) for stack in stacks]
-    return summarise(problem, priors, scores, top=top, held_out=True)
+    return summarise(problem, priors, scores, top=top)
 
 
 def _refitted_scores(learner: PULearner, problem: Problem, prior: float) -> Floats:
@@ -144,7 +144,13 @@ def read_priors(priors: Any, s: Ints, sampling: Sampling) -> list[float]:
 
 
 def summarise(
-    problem: Problem, priors: list[float], scores: list[Floats], *, top: int = _TOP, held_out: bool
+    problem: Problem,
+    priors: list[float],
+    scores: list[Floats],
+    *,
+    top: int = _TOP,
+    held_out: bool = True,
+    asset_model: AssetModel | None = None,
 ) -> PriorSweep:
     """`scores` holds, for each prior, each row's log-odds of being positive."""
     unlabeled, middle = np.flatnonzero(problem.s == 0), (len(priors) - 1) // 2
@@ -158,7 +164,7 @@ def summarise(
     table["hidden_positives"] = hidden.sum(axis=1)
     table["review_volume"] = (hidden > FLAG_ABOVE).sum(axis=1)
     if problem.assets.max() + 1 < len(problem.s):
-        by_asset = asset_probabilities(problem, scores[middle], priors)
+        by_asset = asset_probabilities(problem, scores[middle], priors, asset_model)
         table["review_assets"] = (by_asset > FLAG_ABOVE).sum(axis=0)
     # Scores order the rows even where the probabilities have all reached 0 or 1.
     order = hidden if problem.propensity is not None else np.array([z[unlabeled] for z in scores])

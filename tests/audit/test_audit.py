@@ -100,6 +100,17 @@ def test_a_ticket_on_the_last_reading_alone(seed, priors):
     assert (report.worklist["probability"].loc[range(60, 300)] > 0.5).sum() <= 3
 
 
+def test_the_sweep_flags_as_many_assets_as_the_worklist():
+    rng, pump = np.random.default_rng(0), np.repeat(np.arange(300), 10)
+    X = rng.standard_normal((3000, 2)) + (pump < 60)[:, None]
+    ticket = (pump < 30) & (np.arange(3000) % 10 == 9)
+    frame = pd.DataFrame(X).add_prefix("x").assign(pump=pump, ticket=ticket)
+    report = audit(frame, estimator=LogisticRegression(), **ROLES)
+    flagged = [(report.worklist[f"probability{end}"] > 0.5).sum() for end in ("_low", "", "_high")]
+    assert report.sweep.table["review_assets"].iloc[::2].tolist() == flagged
+    assert flagged[0] < flagged[1] < flagged[2]
+
+
 def test_hidden_rows_inside_ticketed_assets(g_table):
     frame, ticket, y = g_table(3000, frequency=0.25)
     pump = np.where(y, 0, 10) + np.arange(3000) % np.where(y, 10, 50)
