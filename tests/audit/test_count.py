@@ -1,8 +1,11 @@
 """The count's arithmetic, with no model in the way."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import logit
 
 from purisk._audit.inspections.count import count_hidden
 from purisk._audit.inspections.plan import plan_round
@@ -73,5 +76,56 @@ def test_the_range_holds_whatever_the_model(model):
     held = []
     for seed in range(40):
         y = (np.random.default_rng(seed).random(1000) < truth).astype(int)
-        held += [h.low <= left <= h.high for h, left in counts(y, probabilities, 2, 60, seed)][1:]
+        _, *measured = counts(y, probabilities, 2, 60, seed)
+        held += [hidden.low <= left <= hidden.high for hidden, left in measured]
+        assert measured[-1][0].high < 600  # a range over the whole worklist would always hold
     assert np.mean(held) >= 0.9
+
+
+# By kind of asset: its ticket, the model's probability, its truth, and how many there are.
+KINDS = {
+    "ticketed": (1, 0.9, 1, 1000),
+    "odd ticket": (1, 0.01, 1, 1000),
+    "suspect": (0, 0.5, 1, 1000),
+    "false alarm": (0, 0.5, 0, 2000),
+    "overlooked": (0, 0.01, 1, 2000),
+    "healthy": (0, 0.01, 0, 3000),
+}
+
+
+def count_of(fleet, sheet):
+    ids, ticketed = fleet[["id"]], fleet["ticket"].to_numpy() == 1
+    known = {"ticketed": ticketed, "mature": fleet["mature"].to_numpy()}
+    units = replace(assets(len(fleet)), ids=ids, labels=pd.Index(ids["id"]), **known)
+    record = read_record(units, read_sheets(sheet, None)[1])
+    return record, count_hidden(record, fleet["p"].to_numpy())
+
+
+@pytest.mark.parametrize(
+    ("kind", "change"),
+    [
+        ("overlooked", lambda some: some.assign(ticket=1)),
+        ("odd ticket", lambda some: some.assign(ticket=0)),
+        ("false alarm", lambda some: some.assign(mature=0.0)),
+        ("overlooked", lambda some: some.head(0)),
+        ("false alarm", lambda some: some.head(0)),
+        ("false alarm", lambda some: pd.concat([some, some.assign(id=some["id"] + 10**4)])),
+        ("false alarm", None),
+    ],
+    ids=["ticketed", "withdrawn", "cleared", "positives went", "negatives went", "came", "skipped"],
+)
+def test_the_range_holds_through_the_worst_change_of_each_kind(kind, change):
+    fleet = pd.DataFrame.from_dict(KINDS, "index", columns=["ticket", "p", "y", "n"])
+    fleet = fleet.loc[fleet.index.repeat(fleet["n"])]
+    fleet = fleet.assign(id=range(len(fleet)), mature=np.nan)
+    record, hidden = count_of(fleet, None)
+    queue = Queue.of(logit(fleet[["p"]].to_numpy()), record.open, 0)
+    numbers, sheet = plan_round(record, queue, hidden, 1500, True, 0)
+    sheet = sheet.assign(id=numbers, outcome=fleet["y"].to_numpy()[numbers])
+    if change is None:
+        sheet = sheet[fleet.index[numbers] != kind]
+    else:
+        changed = (fleet.index == kind) & ~fleet["id"].isin(numbers)
+        fleet = pd.concat([fleet[~changed], change(fleet[changed])])
+    record, hidden = count_of(fleet, sheet)
+    assert hidden.measured and hidden.low <= fleet["y"][record.open].sum() <= hidden.high

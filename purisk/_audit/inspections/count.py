@@ -179,22 +179,29 @@ def _planned_round(
     positive = record.outcomes == 1
     more_positives = positive.sum() - planned.n_positive - positive[settled].sum()
     ticketed, withdrawn = max(more_positives, 0), max(-more_positives - went, 0)
-    cleared = max(planned.n_open + came + withdrawn - len(settled) - ticketed - len(left), 0)
+    dropped = max(planned.n_open + came + withdrawn - len(settled) - ticketed - len(left), 0)
+    removed = min(went, dropped)  # the others dropped out of the worklist as negatives
+    cleared = -surprises[(record.outcomes == 0) & ~record.on_sheet]  # all such, as probabilities
     # The value takes tickets that came or were withdrawn to be like the others.
     typical = float(surprises[record.units.ticketed].mean())
     spent += (ticketed - withdrawn) * typical
-    # The range allows for the worst: (units, how far each could put the truth below, and above).
+
+    # The range allows for the worst. Each line says how far the truth could lie below, and above.
     doubts = [
-        (skipped, left.max(), 1),  # blank or missing lines would have stood for them
-        (came, left.mean(), 1),  # they joined the table, so the round never covered them
-        (went, 1, 0),  # they left the table, and may have been positive
-        (ticketed, 1 - typical, typical),  # they turned out positive, on no sheet
-        (cleared, 0, left.mean()),  # they turned out negative, on no sheet
-        (withdrawn, typical, 1 - typical),  # they lost their ticket, and so joined the worklist
+        (skipped * left.max(), skipped),  # blank or missing lines would have stood for them
+        (_largest(left, came), came),  # they joined the table, so the round never covered them
+        (went, removed * left.max()),  # they left the table
+        (0, _largest(cleared, dropped - removed)),  # they turned out negative, on no sheet
+        (ticketed * (1 - typical), ticketed * typical),  # they turned out positive, on no sheet
+        (withdrawn * typical, withdrawn * (1 - typical)),  # they lost their ticket
     ]
-    n_units, below, above = np.transpose(doubts)
-    slack = n_units @ below, n_units @ above
+    slack = tuple(np.sum(doubts, axis=0))
     return Correction(by_line[done].to_numpy(), chances, planned.least_chance, spent, slack)
+
+
+def _largest(probabilities: Floats, n: int) -> float:
+    """The most that `n` of these units can add up to."""
+    return float(np.sort(probabilities)[::-1][:n].sum()) if n else 0.0
 
 
 def came_and_went(record: Record, planned: RoundStamp) -> tuple[int, int]:
