@@ -1,4 +1,4 @@
-"""Row weights: the one place where the sampling design and the propensity enter."""
+"""Row weights: how the sampling design and the propensity enter the risk."""
 
 from typing import NamedTuple
 

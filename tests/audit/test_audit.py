@@ -53,6 +53,13 @@ def test_assets_are_counted_once(fleet, clean):
     assert len(clean.always_flagged) == clean.table["review_volume"].min() > 0
 
 
+def test_an_assets_reasons_are_those_of_its_likeliest_row(table, clean):
+    likeliest = clean.queue.drop_duplicates("pump").reset_index().set_index("pump")["index"]
+    for pump, _, reasons in clean.top(10).itertuples(index=False):
+        name, value = reasons.split(",")[0].split()
+        assert float(value) == table.loc[likeliest[pump], name]
+
+
 def test_without_priors_it_says_so(fleet, table):
     report = audit(table, **ROLES)
     assert "No priors were given" in said(report)
@@ -165,6 +172,16 @@ def test_mature_outcomes_alone_are_held_out_by_asset():
     report = audit(fleet.frame, priors=PRIORS, mature="mature", ignore="adjudicated", **ROLES)
     assert len(report.baselines.probabilities) == pytest.approx(fleet.mature.count() / 3, rel=0.02)
     assert "tickets are selective" in said(report)
+
+
+def test_the_compared_models_never_saw_the_mature_assets_that_judge_them(fleet):
+    table = fleet.X.assign(pump=fleet.groups, ticket=fleet.s, mature=fleet.mature)
+    roles = ROLES | {"mature": "mature", "priors": 0.2, "estimator": LogisticRegression()}
+    before = audit(table, **roles).baselines.probabilities
+    altered, others = before.index[::2], before.index[1::2]
+    table.loc[altered, "current_a"] += 5
+    after = audit(table, **roles).baselines.probabilities
+    pd.testing.assert_frame_equal(after.loc[others], before.loc[others])
 
 
 def test_untidy_tables_give_the_same_queue(table, clean):

@@ -31,6 +31,7 @@ def test_a_perfectly_typical_sample_gives_the_true_metrics(positives, negatives,
     )
     assert (result.precision, result.recall, result.f1) == pytest.approx(expected[:3])
     assert result.error == pytest.approx(np.mean(truth != flags))
+    assert result.false_positive_rate == pytest.approx(flags[~truth].mean())
     assert result.flag_rate == pytest.approx(flags.mean())
     auc = pu_auc(s, values, truth.mean(), sampling=sampling)
     assert auc == pytest.approx(metrics.roc_auc_score(truth, values[population]))
@@ -66,6 +67,20 @@ def test_intervals_cover_the_truth():
             table.loc["precision", "low"] <= 0.24 / 0.31 <= table.loc["precision", "high"]
         )
     assert 0.9 <= np.mean(covered) < 1
+
+
+def test_the_aucs_interval_is_as_wide_as_mann_and_whitneys():
+    s, noise = np.arange(800) < 400, np.random.default_rng(0).random(800)
+    table = pu_metrics(s, noise > 0.5, 0.2, scores=noise, sampling="case-control").table
+    # With no signal, the variance is (m + n + 1) / 12mn. A fifth of the pairs are two positives.
+    width = 2 * 1.96 * np.sqrt(801 / (12 * 400 * 400)) / 0.8
+    assert table.loc["auc", "high"] - table.loc["auc", "low"] == pytest.approx(width, rel=0.08)
+
+
+def test_a_sound_prior_is_not_blamed_for_noise(gaussians):
+    tables = (gaussians(apart=10, seed=seed) for seed in range(20))
+    # About half of these estimates lie above 1. A warning would fail the test.
+    assert sum(pu_auc(s, X[:, 0], 0.3) == 1 for X, s, _ in tables) >= 5
 
 
 def test_too_high_a_prior_is_reported(gaussians):

@@ -37,10 +37,12 @@ def test_the_optimum_matches_a_general_solver(gaussians, n, columns, prior, nonn
         constraints={"type": "ineq", "fun": lambda v: v[-1] - parts(v)[1]},
         options={"ftol": 1e-13, "maxiter": 500},
     )
-    optimum = PULogisticRegression(prior, nonnegative=nonnegative).fit(X, s).optimum_
+    model = PULogisticRegression(prior, nonnegative=nonnegative).fit(X, s)
+    optimum = model.optimum_
     assert np.r_[optimum.weights, optimum.intercept] == pytest.approx(reference.x[:-1], abs=1e-4)
     assert optimum.risk.negative_part == pytest.approx(parts(reference.x)[1], abs=1e-5)
     assert (optimum.multiplier < 1) == binds
+    assert model.predict_proba(X)[:, 1].mean() == pytest.approx(prior, abs=1e-4)
 
 
 def test_a_prior_at_the_confirmed_share_is_supervised_learning(gaussians):
@@ -67,10 +69,10 @@ def test_a_long_tails_coefficient_says_what_it_multiplies(gaussians):
 
 
 def test_rare_features_converge_on_a_tall_table(gaussians):
-    X, s, _ = gaussians(50_000)
-    X[:, 2] = 0
-    X[np.flatnonzero(s)[1:4], 2] = 1
-    assert PULogisticRegression(0.3).fit(X, s).optimum_.n_steps < 40
+    X, s, _ = gaussians(20_000)
+    # The curvature is first taken from every 50th row, and none of those has this feature.
+    X[:, 2] = np.isin(np.arange(20_000), np.arange(1, 1500, 50))
+    assert PULogisticRegression(0.3, penalty=1).fit(X, s).optimum_.n_steps < 25
 
 
 def test_sparse_input_names_the_learner_to_use(gaussians):

@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 from scipy.optimize import approx_fprime
@@ -43,6 +45,15 @@ def test_the_clamp_stops_overfitting_and_the_history_holds_the_risk():
     assert clamped["test_error"].iloc[-1] < unbiased["test_error"].iloc[-1] - 0.1
 
 
+def test_beta_and_gamma_reach_the_clamp(gaussians):
+    X, s, _ = gaussians(300)
+
+    def risks(**settings):
+        return PUMLPClassifier(0.8, epochs=40, **settings).fit(X, s).history_["unbiased"].tolist()
+
+    assert risks(beta=100) == risks(nonnegative=False) != risks() != risks(gamma=0.1)
+
+
 def test_small_batches_give_the_tables_risk_under_a_propensity(gaussians):
     X, s, _ = gaussians(2000)
     propensity = np.where(X[:, 0] > 2, 0.9, 0.03)
@@ -58,8 +69,9 @@ def test_small_batches_give_the_tables_risk_under_a_propensity(gaussians):
 
 def test_a_long_fit_shows_progress(gaussians, monkeypatch, capsys):
     monkeypatch.setattr(jobs, "PROGRESS_DELAY", 0)
+    monkeypatch.setattr(jobs, "tqdm", partial(jobs.tqdm, mininterval=0))
     PUMLPClassifier(0.3, epochs=7).fit(*gaussians(100)[:2])
-    assert "0/7" in capsys.readouterr().err
+    assert "7/7" in capsys.readouterr().err
 
 
 def test_monitoring_does_not_touch_training(gaussians):

@@ -1,11 +1,14 @@
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.special import expit
 from sklearn import metrics
 from sklearn.linear_model import LogisticRegression
 
 from purisk import PUClassifier, PULogisticRegression, compare_baselines
+from purisk._studies.baselines import judge
 from purisk._studies.holdout_metrics import HoldoutMetrics
 
 
@@ -73,6 +76,23 @@ def test_a_tie_is_called_a_tie(gaussians):
     (X, _, y), (X_test, _, y_test) = gaussians(), gaussians(seed=1)
     differences = compare_baselines(X, y, 0.3, holdout=(X_test, y_test)).differences
     assert set(differences["verdict"]) == {"no clear difference"}
+
+
+@pytest.mark.parametrize(
+    ("noise", "better", "verdicts"),
+    [
+        (2, "PU", ["PU is better", "PU is better"]),
+        (2, "other", ["PU is worse", "PU is worse"]),
+        # Only paired resamples can see this: it is far less than either model's own interval.
+        (0.3, "PU", ["negligible difference", "PU is better"]),
+    ],
+)
+def test_verdicts_on_a_model_and_its_noisy_copy(gaussians, noise, better, verdicts):
+    X, _, y = gaussians(5000, prior=0.5, apart=2)
+    log_odds = 2 * X[:, 0] - 2
+    models = {name: log_odds + (name != better) * noise * X[:, 1] for name in ("other", "PU")}
+    differences = judge(expit(pd.DataFrame(models)), y, np.arange(5000), 0, None, 250).differences
+    assert differences["verdict"]["other"][["auc", "brier"]].tolist() == verdicts
 
 
 def test_intervals_widen_with_repeated_readings(fleet):

@@ -28,6 +28,14 @@ def test_the_best_and_the_needed_count():
     assert (budget.best_positives_per_batch, budget.positives_needed) == (20, 6)
 
 
+def test_an_assets_rows_that_arrive_together_count_as_one():
+    rows = np.arange(500)
+    budget = batch_budget(rows < 48, 100, groups=rows // 4, prior=0.25, sampling="case-control")
+    # 2 positives come from one asset, and 20 from five.
+    variances = budget.table["noise_with_duplicates"][[2, 20]] ** 2
+    assert variances.tolist() == pytest.approx([1 / 98 + 0.25**2, 1 / 80 + 0.25**2 / 5])
+
+
 def test_near_duplicates_are_found_without_assets(gaussians):
     X, s, _ = gaussians(columns=8)
     rows = np.flatnonzero(s)

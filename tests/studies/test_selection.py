@@ -16,6 +16,7 @@ def test_selective_tickets_are_found_and_modelled():
     assert result.selective
     assert result.table.index[0] == "vibration_mm_s"
     assert np.abs(result.propensity(fleet.X) - fleet.propensity)[failed].mean() < 0.08
+    assert result.propensity(fleet.X.assign(vibration_mm_s=-10.0)) == pytest.approx(0.02)
 
 
 def test_false_alarms_stay_rare_with_repeated_rows():
@@ -30,6 +31,18 @@ def test_copied_rows_add_no_evidence(gaussians):
     X, s, y = gaussians(400)
     once, thrice = (check_selection(*(np.concatenate([v] * k) for v in (X, s, y))) for k in (1, 3))
     assert thrice.table["z"].tolist() == pytest.approx(once.table["z"].tolist())
+
+
+def test_repeated_readings_do_not_sharpen_the_propensity(gaussians):
+    (X, s, y), rows = gaussians(200), np.arange(200).repeat(5)
+    repeated = check_selection(X[rows], s[rows], y[rows], groups=rows)
+    assert repeated.propensity(X) == pytest.approx(check_selection(X, s, y).propensity(X))
+
+
+def test_only_the_order_of_a_features_values_matters(gaussians):
+    X, s, y = gaussians(400)
+    plain, bent = (check_selection(table, s, y).table["z"] for table in (X, np.exp(X)))
+    assert bent.tolist() == pytest.approx(plain.tolist())
 
 
 def test_p_values_match_the_normal_law_for_one_feature(gaussians):

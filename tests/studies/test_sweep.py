@@ -35,6 +35,14 @@ def test_each_row_is_what_a_refit_gives(learner, fleet):
     assert sweep.held_out == (learner is PUClassifier)
 
 
+def test_a_propensity_enters_the_fit_and_the_probabilities(gaussians):
+    X, s, _ = gaussians()
+    learner, propensity = PULogisticRegression(0.3), np.where(X[:, 1] > 0, 0.6, 0.2)
+    sweep = prior_sweep(X, s, [0.3], estimator=learner, propensity=propensity)
+    hidden = learner.fit(X, s, propensity=propensity).predict_hidden_proba(X, propensity=propensity)
+    assert sweep.probabilities[0.3].to_numpy() == pytest.approx(hidden[s == 0])
+
+
 def test_nothing_is_hidden_at_the_confirmed_share(fleet):
     table = prior_sweep(fleet.X, fleet.s, [fleet.s.mean()], groups=fleet.groups).table
     assert table[["hidden_positives", "review_volume"]].iloc[0].tolist() == pytest.approx([0, 0])
