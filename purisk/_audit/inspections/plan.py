@@ -31,9 +31,10 @@ def chances(probabilities: Floats, size: int, n_known: int) -> Floats:
     blind = _BLIND_SHARE * (n_known + probabilities.sum()) / len(probabilities)
     weights = probabilities + blind
     # Any unit whose chance would pass 1 becomes certain too.
-    places_left, weight_left = size - np.arange(len(weights)), weights[::-1].cumsum()[::-1]
-    fits = places_left * weights <= weight_left
-    certain = top + int(fits[top:].argmax())
+    at = np.arange(top, size)
+    weight_left = weights[top:].sum() - (weights[at].cumsum() - weights[at])
+    fits = (size - at) * weights[at] <= weight_left
+    certain = at[fits.argmax()]
     rest = weights[certain:]
     return np.r_[np.ones(certain), (size - certain) * rest / rest.sum()]
 

@@ -24,16 +24,16 @@ def contrast(column: pd.Series, n: int) -> Contrast:
     """`column` has `n` cells to explain, and below them a sample that says what is usual."""
     kind = column_kind(column)
     values = cell_values(column, kind)
-    # A flag has two values, and is a category.
-    if kind in ("number", "date") and pd.Series(values[n:]).nunique() > 2:
-        return _with_the_median(values[n:], n)
+    if kind in ("number", "date"):
+        readings = np.sort(values[n:][~np.isnan(values[n:])])
+        if np.count_nonzero(np.diff(readings)) > 1:  # a flag has two values, and is a category
+            return _with_the_median(values[n:], readings[len(readings) // 2], n)
     return _with_the_commonest(pd.factorize(values, use_na_sentinel=False)[0], n)
 
 
-def _with_the_median(sample: Floats, n: int) -> Contrast:
+def _with_the_median(sample: Floats, median: float, n: int) -> Contrast:
     """A measurement is compared with the median, or with a gap if most rows have one."""
     gaps = np.isnan(sample)
-    median = np.sort(sample[~gaps])[np.sum(~gaps) // 2]  # a value that some row has
     usual = n + int(np.argmax(gaps if gaps.mean() > 0.5 else sample == median))
     return Contrast(np.full(n, usual), np.ones(n), usual)
 
