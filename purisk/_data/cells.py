@@ -74,6 +74,7 @@ def column_kind(column: pd.Series) -> Kind:
     if _parse_dates(texts[texts.str.match(_DATE)], False).count() > len(texts) / 2:
         return "date"
     dressed = texts.str.fullmatch(_AMOUNT) & ~plain
+    # A few values such as "5 star" are categories, but even a few such as 1,5 are numbers.
     separated = texts[dressed].str.contains(r"\d\D\d").any()
     if (plain | dressed).mean() > 0.5 and (len(texts) > FEW_VALUES or separated):
         return "number"  # for `to_numbers` to refuse, with the remedy
@@ -97,8 +98,8 @@ def to_numbers(column: pd.Series, *, strict: bool = True) -> Floats:
         raise ValueError(
             f"Column {column.name!r} holds numbers that were read as text, because of "
             f"{listed(unread, 3)}. Tell pandas.read_csv how they are written: decimal=',' for 1,5; "
-            "thousands=' ' for 1 200; na_values for stray words; skiprows for a repeated header. "
-            "Remove units and signs. If the values are codes, use .astype('category')."
+            "thousands=' ' for 1 200; na_values for stray words; skiprows for a second header. "
+            "Remove units, and write negatives as -1. For codes, use .astype('category')."
         )
     return numbers.to_numpy(dtype=float)[codes]
 

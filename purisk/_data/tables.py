@@ -7,6 +7,7 @@ import narwhals.stable.v2 as nw
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from sklearn.utils import check_array
 
 from purisk._data.cells import tidy
 from purisk._data.checks import listed
@@ -27,6 +28,10 @@ def to_pandas(table: Table) -> Table:
     if isinstance(other, nw.Series):  # by way of NumPy, as polars' own to_pandas needs pyarrow
         if other.dtype in (nw.Categorical, nw.Enum):
             return pd.Series(other.to_list(), name=other.name, dtype="category")
+        # NumPy has no integers of 128 bits, and beside a gap it would round long ids to floats.
+        long_ids = other.dtype.is_integer() and other.null_count() and (other.abs() > 2.0**53).any()
+        if long_ids or other.dtype in (nw.Int128, nw.UInt128):
+            return pd.Series(other.to_list(), name=other.name, dtype=object)
         return pd.Series(other.to_numpy(), name=other.name)
     return table
 
@@ -49,16 +54,11 @@ def as_frame(X: Table) -> pd.DataFrame:
             "X is sparse, and this would make it dense. PUClassifier takes sparse features as "
             "they are, if it is also fitted on them."
         )
-    if X.ndim != 2 and not (X.ndim == 1 and all(isinstance(v, str) or pd.isna(v) for v in X)):
-        raise ValueError(
-            f"X must be a table of rows and columns, but has shape {X.shape}. Reshape your data "
-            "with X.reshape(-1, 1) for one feature."
-        )
-    if not isinstance(X, pd.DataFrame):
+    if X.ndim == 1 and all(isinstance(cell, str) or pd.isna(cell) for cell in X):
+        X = pd.DataFrame(X)
+    if not isinstance(X, pd.DataFrame) or X.empty:
+        X = check_array(np.asarray(X), dtype=None, ensure_all_finite=False, input_name="X")
         X = pd.DataFrame(X).infer_objects() if X.dtype == object else pd.DataFrame(X, copy=False)
-    for size, what in zip(X.shape, ("sample(s)", "feature(s)"), strict=True):
-        if not size:
-            raise ValueError(f"X has 0 {what} (shape={X.shape}) while a minimum of 1 is required.")
     if X.shape[1] > MAX_COLUMNS:
         raise ValueError(
             f"The table has {X.shape[1]:,} columns; the limit is {MAX_COLUMNS:,}. Select "
@@ -71,24 +71,19 @@ def as_frame(X: Table) -> pd.DataFrame:
 
 
 def check_read_properly(frame: pd.DataFrame) -> None:
-    """Refuse what pandas.read_csv makes of a wrong separator, or of a title above the header."""
-    header, head = str(frame.columns[0]), frame.head(20).dropna(axis=1, how="all")
-    if header.startswith("sep="):
-        raise ValueError(f"The header is {header!r}. Give pandas.read_csv that sep and skiprows=1.")
-    # Cells that outnumber the names spill into the index.
-    first_row = "".join(map(str, [*np.ravel(frame.index[0]), frame.iloc[0, 0]]))
-    for mark in ";\t|,":
-        if header.count(mark) >= frame.shape[1] and mark in first_row:
-            raise ValueError(
-                f"The column name {header[:60]!r} looks like a whole header, so the file was "
-                f"probably read with the wrong separator. Give pandas.read_csv sep={mark!r}."
-            )
-    unnamed = sum(str(name).startswith("Unnamed: ") for name in head) > head.shape[1] / 2
-    spilled = frame.shape[1] < frame.index.nlevels and not any(frame.index.names)
-    if (unnamed or spilled) and head.select_dtypes("number").empty:
+    """Refuse a header that does not fit its rows, as after a wrong separator or a title."""
+    header, rows = str(frame.columns[0]), frame.head(20).dropna(axis=1, how="all")
+    # pandas makes up names for a header's empty cells, and puts a row's surplus in the index.
+    first_cells = "".join(map(str, [*np.ravel(frame.index[0]), frame.iloc[0, 0]]))
+    unsplit = [sep for sep in ";\t|," if header.count(sep) >= frame.shape[1] and sep in first_cells]
+    unnamed = sum(str(name).startswith("Unnamed: ") for name in rows) > rows.shape[1] / 2
+    surplus = frame.shape[1] < frame.index.nlevels and not any(frame.index.names)
+    titled = (unnamed or surplus) and rows.select_dtypes("number").empty
+    if unsplit or titled or header.startswith("sep="):
         raise ValueError(
-            f"The columns are named {listed(frame.columns, 3)}, so the file probably has a title "
-            "above its header. Skip it with pandas.read_csv's skiprows or header."
+            f"The header, which starts {header[:60]!r}, does not fit the rows. The file was "
+            "probably read with the wrong separator, or has a title. Give pandas.read_csv "
+            f"{f'sep={unsplit[0]!r}' if unsplit else 'its sep'}, and skiprows for any title."
         )
 
 
@@ -100,10 +95,14 @@ def check_column(frame: pd.DataFrame, argument: str, name: Hashable) -> None:
     if name is not None and name in frame.index.names:
         raise ValueError(f"{argument}={name!r} is in the index. Use frame.reset_index().")
     names = {tidy(column): column for column in frame.columns}
-    hint = f"It has {listed(frame.columns, 12)}; if not, check pandas.read_csv's sep and skiprows."
-    if nearest := difflib.get_close_matches(tidy(name), names, n=1):
-        hint = f"Did you mean {names[nearest[0]]!r}?"
-    raise ValueError(f"{argument}={name!r} is not a column of the table. {hint}")
+    nearest = [names[text] for text in difflib.get_close_matches(tidy(name), names, n=1)]
+    advice = "check pandas.read_csv's sep and skiprows"
+    if argument == "inspections":
+        advice = "and it is a sheet's file, read it with pandas and pass the DataFrame"
+    raise ValueError(
+        f"{argument}={name!r} is not a column of the table. Did you mean "
+        f"{listed(nearest or frame.columns, 12)}? If not, {advice}."
+    )
 
 
 def like_columns(X: Table, columns: pd.Index | None) -> Table:

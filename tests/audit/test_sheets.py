@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -195,3 +196,17 @@ def test_a_census_tells_how_many_came_and_went(came, went):
     ids = np.random.default_rng(0).integers(2**40, size=20_000 + came)
     then, now = (Marks(part, part, True).census() for part in (ids[:20_000], ids[went:]))
     assert turnover(then, now, came - went) == pytest.approx((came, went), abs=0.3 * (came + went))
+
+
+@pytest.mark.parametrize("first_id", [10**18, 10**19, 9 * 10**19])
+def test_a_polars_sheet_with_long_ids_and_an_empty_line(rows, first_id):
+    table = rows[0].assign(pump=[str(first_id + i) for i in range(500)])
+    sheet = audit(table, label="ticket", asset="pump").plan(20).assign(outcome=[1, 0] * 10)
+    back = pl.read_csv(StringIO(sheet.to_csv(index=False) + ",,,,,,\n"))
+    report = audit(table, label="ticket", asset="pump", inspections=back)
+    assert set(report.found) == set(sheet["pump"][::2])
+
+
+def test_a_files_name_in_place_of_its_sheet(pumps):
+    with pytest.raises(ValueError, match=r"'round-1.csv' is not a column.*read it with pandas"):
+        pumps[0]("round-1.csv")

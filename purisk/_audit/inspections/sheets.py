@@ -14,7 +14,7 @@ from purisk._audit.inspections.units import Units
 from purisk._data.cells import tidy
 from purisk._data.checks import listed
 from purisk._data.labels import id_keys, read_outcomes
-from purisk._data.tables import blank_rows, check_read_properly, to_pandas
+from purisk._data.tables import as_frame, blank_rows, check_read_properly, to_pandas
 from purisk._data.types import Floats, Ints
 
 GONE = -1  # the unit of a line whose record has left the table
@@ -75,7 +75,7 @@ def _read_sheet(sheet: Any, pos_label: Any) -> pd.DataFrame:
             merged = reduce(lambda first, second: first.where(first.notna(), second), columns)
             sheet = sheet.drop(columns=spelled).assign(**{ours: merged})
     if "outcome" not in sheet:
-        check_read_properly(sheet)
+        check_read_properly(as_frame(sheet))
         raise ValueError(
             f"A sheet has no column 'outcome', only {listed(sheet.columns)}. If those are not its "
             "header, check pandas.read_csv's sep and skiprows. To pass a column of outcomes, give "
