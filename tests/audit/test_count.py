@@ -19,7 +19,7 @@ def assets(n, adjudicated=None):
     ids, blank = pd.DataFrame({"id": range(n)}), np.full(n, np.nan)
     sample = blank if adjudicated is None else adjudicated
     ticketed = np.arange(n) == n - 1
-    return Units(ids, ids, np.arange(n), "asset", ids.index, ids, ticketed, blank, sample, blank)
+    return Units(ids, np.arange(n), "asset", ids.index, ids, ticketed, blank, sample, blank)
 
 
 def counts(y, probabilities, rounds, size, seed):

@@ -21,10 +21,9 @@ _TAKEN |= {"probability", "probability_low", "probability_high"}
 
 @dataclass(frozen=True)
 class Units:
-    """Units are numbered in the table's order. The first three fields go by row."""
+    """Units are numbered in the table's order. The first two fields go by row."""
 
     X: pd.DataFrame
-    row_ids: pd.DataFrame  # the asset and id columns
     of_row: Ints
     kind: str  # "asset" or "row"
     labels: pd.Index  # asset ids, or the frame's index
@@ -61,32 +60,23 @@ def read_units(intake: Intake, kind: str | None) -> Units:
     ids = intake.asset_ids
     if kind == "asset" and ids is None:
         raise ValueError("The sheets were planned by asset. Name the same column with asset.")
-    names = id_columns(intake.frame, [*([] if ids is None else [ids.name]), *intake.columns.ids])
     if ids is not None and kind != "row":
-        assets = _assets(intake, ids, names)
+        assets = _assets(intake, ids)
         known = np.fmax.reduce([assets.mature, assets.adjudicated, assets.unplanned])
         if kind or (~assets.ticketed & np.isnan(known)).any():
             return assets
     s, unknown = intake.problem.s, np.full(len(intake.frame), np.nan)
     outcomes = intake.mature, intake.adjudicated, intake.inspections
     by_source = (unknown if values is None else values for values in outcomes)
-    return Units(
-        intake.problem.X,
-        names,
-        np.arange(len(s)),
-        "row",
-        intake.frame.index,
-        names,
-        s == 1,
-        *by_source,
-    )
+    names = id_columns(intake.frame, [*([] if ids is None else [ids.name]), *intake.columns.ids])
+    rows, labels = np.arange(len(s)), intake.frame.index
+    return Units(intake.problem.X, rows, "row", labels, names, s == 1, *by_source)
 
 
-def _assets(intake: Intake, ids: pd.Index, row_ids: pd.DataFrame) -> Units:
+def _assets(intake: Intake, ids: pd.Index) -> Units:
     problem = intake.problem
     return Units(
         problem.X,
-        row_ids,
         problem.assets,
         "asset",
         ids,
