@@ -291,3 +291,32 @@ def test_a_giveaway_that_no_column_can_speak_to_opens_the_report(g_table, rng):
     (alert,) = read(frame).alerts
     assert alert.startswith("'cost' singles out nearly every confirmed row")
     assert not read(frame, trust="cost").alerts
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_site_with_many_tickets_is_no_giveaway(gaussians, rng, seed):
+    X, s, _ = gaussians(5000, prior=0.35, frequency=0.85, seed=seed)
+    site = rng.choice(list("ABCDE"), 5000)
+    (alert,) = read(pd.DataFrame(X).assign(site=site, ticket=s * (site == "B"))).alerts
+    assert "100% of tickets come from rows where 'site' is 'B'" in alert
+
+
+def test_a_reporting_site_that_also_fails_more(g_table, rng):
+    X, s, y = g_table(20_000, frequency=0.6)
+    site = np.where(y & (rng.random(20_000) < 0.2), "B", rng.choice(list("ABCDE"), 20_000))
+    (alert,) = read(X.assign(site=site, ticket=s * (site == "B"))).alerts
+    assert "'site' is 'B'" in alert
+
+
+def test_a_listed_giveaway_is_used_but_opens_the_report(table):
+    spoiled = table.assign(cost=table["ticket"] * 9)
+    (alert,) = read(spoiled, ["cost", "current_a"], asset="pump").alerts
+    assert alert.startswith("'cost' singles out nearly every confirmed row")
+
+
+def test_one_crowded_place_makes_no_asset(g_table):
+    X, s, y = g_table(4000, frequency=0.1)
+    place = np.argsort(np.argsort(y, kind="stable")) // 2  # pairs of rows, alike in their class
+    place[np.flatnonzero(s)[:8]] = -1
+    intake = read(X.assign(place=[f"cell {v}" for v in place], ticket=s))
+    assert intake.columns.features == [*X, "place"]

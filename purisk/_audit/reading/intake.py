@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from purisk._audit.reading.screening import Choices, Screened, screen_columns
+from purisk._audit.reading.screening import Screened, screen_columns
 from purisk._data.assets import has_ticket
 from purisk._data.checks import listed
 from purisk._data.labels import as_typed, check_outcomes_agree, read_labels, read_outcomes
@@ -17,7 +17,6 @@ from purisk._data.types import Floats, Ints, Sampling, Table
 
 MAX_ROWS = 5_000_000
 MAX_CELLS = 200_000_000
-_OUTCOME_ROLES = "mature", "adjudicated", "inspections"
 
 
 @dataclass(frozen=True)
@@ -44,7 +43,7 @@ def read_frame(
 ) -> Intake:
     """`roles` maps label, and any of asset, mature, adjudicated and inspections, to columns."""
     frame = _checked(to_pandas(frame))
-    choices = _read_choices(frame, roles, features=features, ignore=ignore, trust=trust)
+    choices = _read_choices(frame, roles, features=features, trust=trust, ignore=ignore)
     positions = np.flatnonzero(~blank_rows(frame))
     frame = frame.iloc[positions] if len(positions) < len(frame) else frame
     _check_no_total(frame)
@@ -89,19 +88,23 @@ def _checked(frame: Any) -> pd.DataFrame:
     return frame
 
 
-def _read_choices(frame: pd.DataFrame, roles: dict[str, Hashable], **given: Any) -> Choices:
-    lists = {
-        argument: [names] if isinstance(names, str | int) else list(names)
-        for argument, names in given.items()
-        if names is not None
-    }
-    named = [*roles.items(), *((argument, n) for argument, names in lists.items() for n in names)]
+def _read_choices(
+    frame: pd.DataFrame, roles: dict[str, Hashable], **lists: Any
+) -> dict[Hashable, str]:
+    """For each column with no role, the last of the `lists` that names it."""
+    named = list(roles.items())
+    for argument, names in lists.items():
+        if names is not None:
+            named += [(argument, n) for n in ([names] if isinstance(names, str | int) else names)]
     for argument, name in named:
         check_column(frame, argument, name)
     for role, name in roles.items():
         if others := [other for other, n in named if n == name and other not in (role, "ignore")]:
             raise ValueError(f"Column {name!r} cannot be both {role} and {others[0]}. Choose one.")
-    return Choices([name for name in frame.columns if name not in roles.values()], **lists)
+    order = [*(name for argument, name in named if argument == "features"), *frame.columns]
+    choices = dict.fromkeys(order, "default" if lists["features"] is None else "unlisted")
+    choices |= {name: argument for argument, name in named}
+    return {name: choice for name, choice in choices.items() if name not in roles.values()}
 
 
 def _read_outcomes(
@@ -110,7 +113,7 @@ def _read_outcomes(
     """Each role's outcomes, and all of them merged."""
     outcomes: dict[str, Floats] = {}
     known = np.full(len(s), np.nan)
-    for role in filter(roles.__contains__, _OUTCOME_ROLES):
+    for role in (role for role in roles if role not in ("label", "asset")):
         name = f"Column {roles[role]!r}"
         outcomes[role] = values = read_outcomes(name, frame[roles[role]], pos_label)
         check_outcomes_agree(name, values, s, frame.index)

@@ -1,14 +1,12 @@
 """Sorting an audit's columns by their use, and stopping at those that would spoil it."""
 
-from collections.abc import Hashable, Sequence
-from contextlib import suppress
+from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 
 from purisk._audit.reading import suspects
-from purisk._audit.reading.witnesses import witness_scores
 from purisk._data.cells import Kind, column_kind, spellings, to_numbers, to_seconds
 from purisk._data.checks import listed
 from purisk._data.problem import Problem
@@ -16,17 +14,6 @@ from purisk._data.types import Bools, Floats, Ints
 
 _FEWEST_IDS = 20  # fewer values are categories
 _UNIQUE = 0.9  # of an id's values; a few records may be entered twice
-_YYYYMMDD = 19_000_101, 21_001_231  # whole numbers between these may be dates
-
-
-@dataclass(frozen=True)
-class Choices:
-    """The columns that have no role, and what the user said about them."""
-
-    columns: Sequence[Hashable]
-    features: Sequence[Hashable] | None = None
-    ignore: Sequence[Hashable] = ()
-    trust: Sequence[Hashable] = ()
 
 
 @dataclass
@@ -38,100 +25,74 @@ class Screened:
     notes: list[Hashable] = field(default_factory=list)
 
 
-@dataclass
-class _Suspects:
-    """The columns that show a pattern in the tickets, each with what is needed to judge it."""
-
-    separating: list[Hashable] = field(default_factory=list)
-    marked: list[tuple[Hashable, Floats, Bools]] = field(default_factory=list)
-    quiet: list[tuple[Hashable, Bools]] = field(default_factory=list)
-    clustered: list[tuple[Hashable, Floats]] = field(default_factory=list)
-
-
 def screen_columns(
-    problem: Problem, choices: Choices, *, has_assets: bool
+    problem: Problem, choices: dict[Hashable, str], *, has_assets: bool
 ) -> tuple[Screened, list[str]]:
-    """The columns by their use, and the alerts that open the report."""
-    problem = _without_repeated_records(problem, choices.columns)
+    """The columns by their use, and the alerts that open the report.
+
+    A column's choice is the argument that names it: "features", "trust" or "ignore". If none does,
+    it is "default", or "unlisted" where the user listed other features.
+    """
+    problem = _without_repeated_records(problem, list(choices))
     frame, s, assets = problem.X, problem.s, problem.assets
-    screened, found = Screened(), _Suspects()
-    for name in dict.fromkeys([*(choices.features or ()), *choices.columns]):
-        ignored, trusted = name in choices.ignore, name in choices.trust
-        chosen = not ignored and (trusted or name in (choices.features or ()))
-        offered = not ignored and not chosen and choices.features is None
+    screened, split, clustered = Screened(), {}, {}
+    for name, choice in choices.items():
         try:
             kind, values = _read(frame[name])
         except (TypeError, ValueError):
-            if chosen or offered:
-                raise
-            continue  # it is not learnt from, so it may hold anything
-        use, is_number = _use(frame[name], kind, values, assets), kind == "number"
-        if chosen or offered or use == "ids":
-            getattr(screened, "features" if chosen else use).append(name)
-        if ignored or trusted or use in ("constant", "notes"):
+            if choice in ("ignore", "unlisted"):
+                continue  # it is not learnt from, so it may hold anything
+            raise
+        use = _use(frame[name], kind, values, assets)
+        if choice in ("features", "trust"):
+            screened.features.append(name)
+        elif choice == "default" or use == "ids":
+            getattr(screened, use).append(name)
+        if choice in ("ignore", "trust") or use in ("constant", "notes"):
             continue
 
-        if offered:
-            found.marked += [(name, values, rows) for rows in suspects.marked_rows(values, s)]
-        if use != "features":
-            continue
-        if offered and suspects.separates_tickets(values, s, assets, is_number):
-            found.separating.append(name)
-        if (chosen or offered) and (
-            rows := suspects.quiet_rows(values, s, assets, is_number)
-        ).any():
-            found.quiet.append((name, rows))
-        if not has_assets and suspects.clusters_tickets(values, s, is_number):
-            found.clustered.append((name, values))
+        # A date or an id can give the ticket away only by being filled in, and not by its size.
+        levels = suspects.levels_of(values, s, kind if use == "features" else None)
+        if choice != "unlisted" and (loud := suspects.loud_rows(levels, s, assets)) is not None:
+            split[name] = loud, levels
+        may_be_asset = use == "features" and not has_assets and _is_whole(values)
+        if may_be_asset and suspects.clusters_tickets(values, s, kind):
+            clustered[name] = values
 
-    alerts = _judge(found, screened.features, problem)
-    if not screened.features:
-        raise ValueError(
-            "No column is left to learn from, once ids, dates, notes and constants are set aside. "
-            "Name the columns to use in features."
-        )
-    return screened, alerts
-
-
-def _judge(found: _Suspects, features: list[Hashable], problem: Problem) -> list[str]:
-    """Refuse assets and giveaways. Return alerts for blind spots, and for what stays in doubt."""
-    frame, s, assets = problem.X, problem.s, problem.assets
     # Two giveaways would vouch for each other, so no suspect is a witness.
-    accused = {*found.separating, *(x[0] for x in (*found.marked, *found.quiet, *found.clustered))}
-    if not accused:
-        return []
-    scores = witness_scores(frame[[name for name in features if name not in accused]], s, assets)
-
-    if names := [name for name, values in found.clustered if suspects.is_asset(values, s, scores)]:
+    witnesses = [name for name in screened.features if name not in split | clustered]
+    scores = suspects.witness_scores(frame[witnesses if split or clustered else []], s, assets)
+    if names := [n for n, values in clustered.items() if suspects.is_asset(values, s, scores)]:
         raise ValueError(
             f"{listed(names)} looks like an asset: its values repeat, and rows that share one "
             f"share their ticket. Pass asset={names[0]!r}, so that no row is scored by a model "
             f"that saw its asset. If it is a category of independent rows, pass trust={names!r}."
         )
-    verdicts = [
-        (name, suspects.gives_away(rows, values, s, assets, scores))
-        for name, values, rows in found.marked
-    ]
-    if names := list(dict.fromkeys([*found.separating, *(n for n, guilty in verdicts if guilty)])):
+    unnamed = (name for name in split if choices[name] == "default")
+    if names := [n for n in unnamed if suspects.gives_away(*split[n], s, assets, scores)]:
         raise ValueError(
             f"{listed(names)} would give the ticket away: its values single out confirmed rows, as "
             "if filled in after the ticket. A model would learn that, and find no hidden positive. "
             f"Pass ignore={names!r}. If the values are known before any ticket, pass "
             f"trust={names!r}."
         )
-    blind = {name: rows for name, rows in found.quiet if suspects.is_blind_spot(rows, s, scores)}
-    doubtful = [name for name, guilty in verdicts if guilty is None and name not in blind]
-    return [
-        *(_blind_spot(frame[name], rows, s) for name, rows in blind.items()),
-        *(_doubt(name) for name in doubtful if name in features),
+    if not screened.features:
+        raise ValueError(
+            "No column is left to learn from, once ids, dates, notes and constants are set aside. "
+            "Name the columns to use in features."
+        )
+    return screened, [
+        _blind_spot(frame[name], loud, s)
+        for name, (loud, _) in split.items()
+        if name in screened.features and suspects.is_blind_spot(loud, s, assets, scores)
     ]
 
 
-def _without_repeated_records(problem: Problem, columns: Sequence[Hashable]) -> Problem:
+def _without_repeated_records(problem: Problem, columns: list[Hashable]) -> Problem:
     """Rows that were appended twice would make ids repeat, and tickets cluster."""
     if problem.assets.max() + 1 < len(problem.s) or not columns:
         return problem
-    copies = replace(problem, X=problem.X[list(columns)]).clusters
+    copies = replace(problem, X=problem.X[columns]).clusters
     repeated = pd.Index(2 * copies + problem.s).duplicated()  # the same cells, and the same label
     return problem.take(np.flatnonzero(~repeated)) if repeated.any() else problem
 
@@ -140,14 +101,17 @@ def _read(column: pd.Series) -> tuple[Kind, Floats]:
     """The column's numbers, or codes for its texts, with NaN for blanks."""
     kind = column_kind(column)
     if kind == "number":
-        values = to_numbers(column)
-    elif column.dtype.kind == "M":
-        values = to_seconds(column)
-    else:
-        codes, texts = spellings(column)
-        numbers = pd.Index(texts).factorize()[0]
-        values = np.where(numbers == numbers[-1], np.nan, numbers)[codes]
-    return kind, values
+        return kind, to_numbers(column)
+    if column.dtype.kind == "M":
+        return kind, to_seconds(column)
+    codes, texts = spellings(column)
+    numbers = pd.Index(texts).factorize()[0]
+    return kind, np.where(numbers == numbers[-1], np.nan, numbers)[codes]
+
+
+def _is_whole(values: Floats) -> bool:
+    sample = values[:: len(values) // 2000 + 1]
+    return np.array_equal(sample, sample.round(), equal_nan=True)
 
 
 def _use(column: pd.Series, kind: Kind, values: Floats, assets: Ints) -> str:
@@ -157,12 +121,12 @@ def _use(column: pd.Series, kind: Kind, values: Floats, assets: Ints) -> str:
         return "constant"
     if kind in ("date", "notes"):
         return "dates" if kind == "date" else "notes"
-    if not suspects.is_whole(values):
+    if not _is_whole(values):
         return "features"
     distinct = pd.unique(present)
-    if _YYYYMMDD[0] <= distinct.min() and distinct.max() <= _YYYYMMDD[1]:
-        with suppress(ValueError):
-            pd.to_datetime(distinct.astype(int).astype(str), format="%Y%m%d")
+    if distinct.min() > 1900_00_00 and distinct.max() < 2101_00_00:  # such as 20240315
+        days = pd.to_datetime(distinct.astype(int).astype(str), format="%Y%m%d", errors="coerce")
+        if not days.hasnans:
             return "dates"
     names_rows = len(distinct) > _UNIQUE * len(present)
     names_assets = (
@@ -176,20 +140,15 @@ def _use(column: pd.Series, kind: Kind, values: Floats, assets: Ints) -> str:
     return "ids" if in_order or padded or np.ptp(distinct) < 2 * len(distinct) else "features"
 
 
-def _blind_spot(column: pd.Series, quiet: Bools, s: Ints) -> str:
-    loud = ["" if pd.isna(value) else value for value in column[~quiet].unique()]
+def _blind_spot(column: pd.Series, loud: Bools, s: Ints) -> str:
+    name, values = [column.name], ["" if pd.isna(v) else v for v in column[loud].unique()]
+    covered = loud[s == 1].mean()
+    rows = "nearly every confirmed row" if covered >= suspects.NEARLY_ALL else "most confirmed rows"
     return (
-        f"{'Nearly all' if s[quiet].any() else 'All'} tickets come from rows where "
-        f"{listed([column.name])} is {listed(loud)}. The other {quiet.sum():,} rows "
-        f"({quiet.mean():.0%}) look no healthier in their other columns. If they fail but file no "
-        "tickets, the queue cannot see their failures, and the count leaves them out. To rank "
-        f"them too, pass ignore={[column.name]!r}, and inspect a sample of them."
-    )
-
-
-def _doubt(name: Hashable) -> str:
-    return (
-        f"{listed([name])} singles out nearly every confirmed row, and the other columns cannot "
-        "tell why. If its values are filled in after the ticket, the queue misses most hidden "
-        f"positives: pass ignore={[name]!r}. If they are known before, pass trust={[name]!r}."
+        f"{listed(name)} singles out {rows}: {covered:.0%} of tickets come from rows where "
+        f"{listed(name)} is {listed(values)}. The other {np.sum(~loud):,} rows "
+        f"({np.mean(~loud):.0%}) look no healthier in their other columns. If they file no "
+        "tickets, or the column is filled in after the ticket, the queue cannot see their "
+        f"failures, and the count leaves them out. To rank them too, pass ignore={name!r}, and "
+        f"inspect a sample of them. If they do not fail, pass trust={name!r}."
     )

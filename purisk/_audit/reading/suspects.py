@@ -1,140 +1,168 @@
-"""Three ways in which a column can follow the tickets rather than the failures.
+"""Whether a column follows the failures, as a sensor does, or only the tickets.
 
-A giveaway is filled in after the ticket. A blind spot is a place that files no tickets. An asset
-has its ticket on all of its rows. Each first shows as a pattern in the tickets, which a good
-sensor or category can make too. `scores`, from the other columns, then tell which it is.
+A column is suspect if some of its values are loud, with many tickets, and the rest are quiet. The
+other columns are then asked as witnesses: their `scores` say how confirmed each row looks. Among
+the rows with no ticket, they compare the loud with the quiet.
 
-`values` are a column's numbers, or codes for its texts, with NaN for blanks.
+- An alarm's loud rows hold more positives, since random tickets come with hidden ones.
+- A giveaway's hold as many: a stray repair cost says nothing about failure.
+- A blind spot's hold fewer: at the one site that reports, tickets have taken some out.
+
+`values` are a column's numbers, or codes for its texts, with NaN for blanks. Rows with equal
+`levels` count as having one value.
 """
+
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 from scipy import stats
+from sklearn.linear_model import Ridge
 
-from purisk._audit.reading.witnesses import NEARLY_ALL, n_assets, testimony
-from purisk._data.cells import FEW_VALUES, MAX_CATEGORIES
+from purisk._data.cells import FEW_VALUES, MAX_CATEGORIES, Kind
+from purisk._data.encoding import Encoder, row_blocks
 from purisk._data.types import Bools, Floats, Ints
 
-_SAMPLE = 2000  # rows that show which values are common
-_PURE = 0.95  # a confirmed share that tickets alone hardly reach, even among positives
-_MOST = 0.5  # of the tickets
-_SOME = 0.1  # of the tickets or rows: less does little harm
+Testimony = Literal["more", "as many", "fewer", "unsure"]
+
+_SOME, _MOST, NEARLY_ALL = 0.1, 0.5, 0.9  # shares of the tickets or rows
+_SAMPLE = 3000  # rows of each kind: plenty to find common values, and to fit a line
+_RIDGE = 100.0  # in rows; keeps 300 noise columns from drowning five good ones
+_LIFT = 4  # tickets crowd into rows that are this much more common among them than elsewhere
+_CHANCE = 1e-5  # of a pattern in one innocent column; a table may have thousands
+_CLEAR = 3  # standard errors
+_STRONG = 1.5  # standard deviations between confirmed rows and the rest: an AUC of about 0.85
+_FEWEST_ROWS = 5  # of a common value; fewer show no ticket rate
 _FEWEST_ASSETS = 15  # fewer can all be confirmed by chance
-_LIFT = 4  # a region is suspect if this much more common among confirmed rows than the others
-_CHANCE = 1e-5  # a table may have thousands of columns
-_ROWS_PER_VALUE = 10  # with fewer, a value can be wholly confirmed by chance
-# With no witness, these confirmed shares convict. An on/off alarm is more often innocent.
-_AMOUNT_SHARE, _FLAG_SHARE = 0.6, 0.8
-_SITE_SHARE = 0.25  # a category with fewer of its rows confirmed is a place, and no repair record
-_FEWEST_LEVELS = 10  # fewer values are no fleet
+# The more of the loud rows are confirmed, the less proof it takes to convict a column.
+_PURE = 0.95  # no proof: random tickets hardly reach this, even among positives
+_HIGH_AMOUNT, _HIGH_CODE = 0.6, 0.8  # doubt convicts; a code may well be an alarm, so needs more
+_LOW = 0.25  # below this, a code is a place that reports, and no record of repairs
 _SHARED = 0.25  # with a ticket on fewer of its rows, knowing an asset gives little away
-_TELLING = 0.5  # standard deviations by which ticketed values must stand out to the witnesses
-_HIDDEN_SHARE, _FEWEST_HIDDEN = 0.25, 2  # of the values that look positive; one may be a fluke
+_BLANK, _APART, _RARE = range(3)  # levels; the common values come after
 
 
-def _spread(values: Floats) -> slice:
-    return slice(None, None, max(len(values) // _SAMPLE, 1))
-
-
-def is_whole(values: Floats) -> bool:
-    sample = values[_spread(values)]
-    return np.array_equal(sample, sample.round(), equal_nan=True)
-
-
-def _has_few_values(values: Floats, most: int = MAX_CATEGORIES) -> bool:
-    return len(pd.unique(values[_spread(values)])) <= min(most, len(values) / _ROWS_PER_VALUE)
-
-
-def _levels(values: Floats, s: Ints) -> tuple[Ints, Floats, Floats]:
-    """Each row's level, in the order of the values, and each level's size and ticket rate."""
-    levels = pd.factorize(values, sort=True, use_na_sentinel=False)[0]
-    sizes = np.bincount(levels).astype(float)
-    return levels, sizes, np.bincount(levels, s) / sizes
-
-
-def marked_rows(values: Floats, s: Ints) -> list[Bools]:
-    """The blank rows, and the filled ones, if tickets crowd into them."""
-    blank = np.isnan(values)
-    # A filler such as 0, "-" or "none" is common without a ticket, and much rarer with one.
+def levels_of(values: Floats, s: Ints, kind: Kind | None) -> Ints:
+    """A level for each common value, and one each for blanks, numbers set apart, and the rest."""
     unlabeled, confirmed = values[s == 0], values[s == 1]
-    shares = pd.Series(unlabeled[_spread(unlabeled)]).value_counts(normalize=True, dropna=False)
-    common = shares[shares >= max(_SOME, _ROWS_PER_VALUE / len(unlabeled))]
-    fillers = [v for v, share in common.items() if np.mean(confirmed == v) < NEARLY_ALL * share]
-    return [
-        region
-        for region in (blank, ~blank & ~np.isin(values, fillers))
-        if region[s == 1].mean() >= max(_SOME, _LIFT * region[s == 0].mean())
-    ]
+    share = 1 / (MAX_CATEGORIES if kind == "category" else FEW_VALUES)
+    common: set[float] = set()
+    for rows in unlabeled, confirmed:
+        sample = rows[:: len(rows) // _SAMPLE + 1]
+        distinct, counts = np.unique(sample[~np.isnan(sample)], return_counts=True)
+        common.update(distinct[counts >= max(share * len(sample), _FEWEST_ROWS)])
+    levels = _RARE + 1 + pd.Index(sorted(common), dtype=float).get_indexer(values)  # rare is -1
+    if kind == "number":
+        # A good sensor's tail runs on past the last unlabeled row. A giveaway's values stand well
+        # clear of it, or leave no ticket behind.
+        low, high = np.fmin.reduce(unlabeled), np.fmax.reduce(unlabeled)
+        leaves_none = np.mean((confirmed < low) | (confirmed > high)) >= NEARLY_ALL
+        margin = 0 if leaves_none else (high - low) / 2
+        levels[(values < low - margin) | (values > high + margin)] = _APART
+    levels[np.isnan(values)] = _BLANK
+    return levels
 
 
-def separates_tickets(values: Floats, s: Ints, assets: Ints, is_number: bool) -> bool:
-    """Whether most confirmed rows have a range of numbers, or a set of values, to themselves."""
-    unlabeled = values[s == 0]
-    low, high = np.fmin.reduce(unlabeled), np.fmax.reduce(unlabeled)
-    # A good sensor's tail runs on past the last unlabeled row. A giveaway's values stand well
-    # clear of it, or leave no ticket behind.
-    outside = np.mean(((values < low) | (values > high))[s == 1])
-    clear = 0 if outside >= NEARLY_ALL else (high - low) / 2
-    regions = [values < low - clear, values > high + clear] if is_number else []
-    if _has_few_values(values):
-        levels, _, rates = _levels(values, s)
-        regions.append(rates[levels] >= _PURE)
-    return any(r[s == 1].mean() >= _MOST and _is_pure(r, s, assets) for r in regions)
-
-
-def _is_pure(region: Bools, s: Ints, assets: Ints) -> bool:
-    return bool(s[region].mean() >= _PURE and n_assets(assets[region]) >= _FEWEST_ASSETS)
-
-
-def gives_away(region: Bools, values: Floats, s: Ints, assets: Ints, scores: Floats) -> bool | None:
-    """Whether a marked region was marked because of the ticket. None if it may well have been."""
-    covered, purity = region[s == 1].mean(), s[region].mean()
-    if _is_pure(region, s, assets):
-        return True
-    hidden_positives = testimony(scores, region, s, assets)
-    if hidden_positives == "present" or covered < _MOST:
-        return False
-    if hidden_positives == "absent":
-        return bool(purity >= _SITE_SHARE or np.isnan(values).any() or not _has_few_values(values))
-    if covered < NEARLY_ALL:
-        return False
-    is_flag = len(pd.unique(values[region])) == 1
-    return True if purity >= (_FLAG_SHARE if is_flag else _AMOUNT_SHARE) else None
-
-
-def quiet_rows(values: Floats, s: Ints, assets: Ints, is_number: bool) -> Bools:
-    """The rows of those values that get next to no tickets, if chance cannot explain it."""
-    if not _has_few_values(values, FEW_VALUES if is_number else MAX_CATEGORIES):
-        return np.zeros(len(s), dtype=bool)  # more numbers are readings, not codes of places
-    levels, sizes, rates = _levels(values, s)
-    quiet = (rates <= _SOME * s.mean())[levels]
+def loud_rows(levels: Ints, s: Ints, assets: Ints) -> Bools | None:
+    """The rows that tickets crowd into, or else all but those that get next to none."""
+    if levels.min() == levels.max():
+        return None
+    sizes, rates = _ticket_rates(levels, s)
     # Pearson's test of equal rates, with each ticketed asset counted once.
-    statistic = n_assets(assets[s == 1]) * (sizes @ (rates / s.mean() - 1) ** 2) / len(s)
-    is_real = quiet.mean() >= _SOME and stats.chi2.sf(statistic, len(sizes) - 1) < _CHANCE
-    return quiet & is_real
+    statistic = _count(assets[s == 1]) * (sizes @ (rates / s.mean() - 1) ** 2) / len(s)
+    is_real = stats.chi2.sf(statistic, np.count_nonzero(sizes) - 1) < _CHANCE
+    loud, quiet = (rates > s.mean())[levels], (rates <= _SOME * s.mean())[levels]
+    if _is_crowded(loud, s) and (is_real or s[loud].mean() >= _HIGH_AMOUNT):
+        return loud
+    # Low readings are quiet with good reason.
+    return ~quiet if is_real and quiet.mean() >= _SOME and not _is_amount(levels[s == 1]) else None
 
 
-def is_blind_spot(quiet: Bools, s: Ints, scores: Floats) -> bool:
-    """Whether rows that look confirmed are at least half as common where no ticket is filed."""
+def witness_scores(others: pd.DataFrame, s: Ints, assets: Ints) -> Floats:
+    """How confirmed each row looks, to a line that was fitted on the other half of the assets."""
+    rng, scores = np.random.default_rng(0), np.zeros(len(s))
+    if others.empty or not assets.any():
+        return scores
+    encoder = Encoder(n_words=200).fit(others)  # more words would only slow the fit
+    half = rng.permutation(assets.max() + 1)[assets] % 2
+    for side in 0, 1:
+        pool, held = rng.permutation(np.flatnonzero(half != side)), np.flatnonzero(half == side)
+        train = np.concatenate([pool[s[pool] == kind][:_SAMPLE] for kind in (0, 1)])
+        line = Ridge(_RIDGE).fit(np.arcsinh(encoder.transform(others.iloc[train])), s[train])
+        for block in row_blocks(len(held), len(line.coef_)):
+            features = np.arcsinh(encoder.transform(others.iloc[held[block]]))
+            scores[held[block]] = features @ line.coef_
+    return scores
+
+
+def hidden_positives(loud: Bools, s: Ints, assets: Ints, scores: Floats) -> Testimony:
+    """How many positives the loud rows with no ticket hold, compared with the quiet ones."""
+    kinds = loud & (s == 1), loud & (s == 0), ~loud & (s == 0)
+    if not all(rows.any() for rows in kinds):
+        return "unsure"
+    confirmed, inside, outside = (scores[rows].mean() for rows in kinds)
+    # Each asset counts once, as its rows may all say the same.
+    noise = scores.std() / np.sqrt([_count(assets[rows]) for rows in kinds])
+    span = confirmed - outside
+    if span <= _CLEAR * np.hypot(noise[0], noise[2]):
+        return "unsure"  # the witnesses cannot even tell the confirmed rows
+    # In shares of positives: a score of `outside` stands for 0, and one of `confirmed` for 1.
+    excess, error = (inside - outside) / span, np.hypot(noise[1], noise[2]) / span
+
+    # With label frequency c, each ticket implies (1 − c)/c hidden positives. The top rows give c,
+    # though too low if the witnesses are weak. Those get a cap, and need nearly all tickets.
+    top = s[scores >= np.quantile(scores[s == 1], 0.75)]
+    c = top.mean() + 1 / np.sqrt(len(top))  # plus two standard errors
+    strong = span >= _STRONG * scores[kinds[2]].std()
+    implied = min(kinds[0].sum() / kinds[1].sum() * (1 - c) / c, 1 if strong else _MOST)
+    too_few = (strong or loud[s == 1].mean() >= NEARLY_ALL) and excess + 2 * error < implied / 2
+    if excess > _CLEAR * error:
+        return "unsure" if too_few else "more"
+    if too_few:
+        return "fewer" if excess < -_CLEAR * error else "as many"
+    return "unsure"
+
+
+def gives_away(loud: Bools, levels: Ints, s: Ints, assets: Ints, scores: Floats) -> bool:
+    """Whether the loud values were filled in because of the ticket."""
+    if not _is_crowded(loud, s):
+        return False
+    covered, purity = loud[s == 1].mean(), s[loud].mean()
+    if purity >= _PURE and _count(assets[loud]) >= _FEWEST_ASSETS:
+        return True
+    if covered < _MOST or _count(levels[~loud]) > FEW_VALUES:  # a giveaway has a filler or two
+        return False
+    testimony, is_amount = hidden_positives(loud, s, assets, scores), _is_amount(levels[loud])
+    if testimony == "as many":
+        return bool(is_amount or purity >= _LOW)
+    is_high = purity >= (_HIGH_AMOUNT if is_amount else _HIGH_CODE)
+    return bool(testimony != "more" and covered >= NEARLY_ALL and is_high)
+
+
+def is_blind_spot(loud: Bools, s: Ints, assets: Ints, scores: Floats) -> bool:
+    """Whether the quiet rows have few tickets, and nothing shows that they are healthy."""
+    testimony = hidden_positives(loud, s, assets, scores)
+    # With no testimony either way, only a column with four tickets in five is worth an alert.
+    if testimony == "more" or loud[s == 1].mean() < (0.8 if testimony == "unsure" else _MOST):
+        return False
+    # Among many loud rows, a few hidden positives do not show. So count the confirmed ones too.
     alike = scores >= np.median(scores[s == 1])
-    return bool(alike[quiet].mean() >= alike[~quiet].mean() / 2)
+    return _is_crowded(loud, s) or bool(alike[~loud].mean() >= alike[loud].mean() / 2)
 
 
-def clusters_tickets(values: Floats, s: Ints, is_number: bool) -> bool:
-    """Whether the values repeat, and their ticket rates differ by more than chance."""
-    if is_number and not is_whole(values):
-        return False
-    _, sizes, rates = _levels(values, s)
+def clusters_tickets(values: Floats, s: Ints, kind: Kind) -> bool:
+    """Whether many values repeat, and their ticket rates differ by more than chance."""
+    sizes, rates = _ticket_rates(pd.factorize(values, sort=True, use_na_sentinel=False)[0], s)
     sizes, rates = sizes[sizes > 1], rates[sizes > 1]
-    # An amount repeats only here and there, or is mostly one value such as 0.
-    if len(sizes) < _FEWEST_LEVELS or not sizes.max() < len(s) / 2 < sizes.sum():
+    # A fleet has ten assets or more. An amount seldom repeats, or is mostly one value such as 0.
+    if len(sizes) < 10 or not sizes.max() < len(s) / 2 < sizes.sum():
         return False
-    # A sensor's ticket rate drifts with its value, and an id's jumps. So compare neighbours.
-    between = np.mean(np.diff(rates) ** 2 / (1 / sizes[1:] + 1 / sizes[:-1]))
-    if not is_number:
+    if kind == "number":  # a sensor's ticket rate drifts with its value, and an id's jumps
+        between = np.mean(np.diff(rates) ** 2 / (1 / sizes[1:] + 1 / sizes[:-1]))
+    else:
         between = sizes @ (rates - s.mean()) ** 2 / (len(sizes) - 1)
     within = sizes @ (rates * (1 - rates)) / (sizes.sum() - len(sizes))
-    # The degrees of freedom are halved, since neighbouring differences overlap.
+    # An F test. Its degrees of freedom are halved, since neighbouring differences overlap.
     return bool(between > within * stats.f.isf(_CHANCE, len(sizes) / 2, sizes.sum() - len(sizes)))
 
 
@@ -144,18 +172,40 @@ def is_asset(values: Floats, s: Ints, scores: Floats) -> bool:
     The positives of a category each have their own chance of a ticket, so a category that looks
     positive has some. An asset that looks positive often has none: it is hidden.
     """
-    levels, sizes, rates = _levels(values, s)
+    levels = pd.factorize(values, use_na_sentinel=False)[0]
+    sizes, rates = _ticket_rates(levels, s)
     tickets = sizes * rates
-    # The chance that another row with a confirmed row's value is confirmed too.
-    shared = tickets @ (tickets - 1) / max(float(tickets @ (sizes - 1)), 1)
+    # The chance that another row with a confirmed row's value is confirmed too. Each ticket counts
+    # once, or a single large value would speak for all.
+    shared = tickets @ ((tickets - 1) / (sizes - 1).clip(1)) / max(tickets[sizes > 1].sum(), 1)
     # Or, in a log, that the very next row has that value and is confirmed too.
     continued = np.mean(((levels[1:] == levels[:-1]) * s[1:])[s[:-1] == 1])
     if max(shared, continued) >= _PURE:
         return True
     looks = np.bincount(levels, scores) / sizes
     typical = np.median(looks[levels][s == 1])
-    if shared < _SHARED or typical <= scores.mean() + _TELLING * scores.std():
-        return False
+    if shared < _SHARED or typical <= scores.mean() + scores.std() / 2:
+        return False  # the value gives little away, or the witnesses cannot tell
     alike = (looks >= typical) & (sizes > 1)
     hidden, by_chance = np.sum(rates[alike] == 0), np.sum((1 - shared) ** sizes[alike])
-    return bool(hidden - by_chance >= max(_HIDDEN_SHARE * alike.sum(), _FEWEST_HIDDEN))
+    return bool(hidden - by_chance >= max(alike.sum() / 4, 2))  # fewer may be flukes
+
+
+def _ticket_rates(levels: Ints, s: Ints) -> tuple[Ints, Floats]:
+    """Each level's number of rows, and the confirmed share of them."""
+    sizes = np.bincount(levels)
+    return sizes, np.bincount(levels, s) / sizes.clip(1)
+
+
+def _is_crowded(rows: Bools, s: Ints) -> bool:
+    return bool(rows[s == 1].mean() >= max(_SOME, _LIFT * rows[s == 0].mean()))
+
+
+def _is_amount(levels: Ints) -> bool:
+    """Whether most of these rows hold no common value."""
+    return bool(np.median(levels) <= _RARE)
+
+
+def _count(codes: Ints) -> int:
+    """How many distinct codes there are."""
+    return int(np.count_nonzero(np.bincount(codes)))
