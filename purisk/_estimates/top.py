@@ -20,10 +20,11 @@ _CHANCE_LIFT = 4
 _CUTS = (0.5, 1, 2, 4)
 _MISS_RATE = 0.03  # of the 5% that the range may miss; the rest allows for the choice of a mix
 
-# For the value, it is cut into bands that end at these shares of the confirmed rows. They are
-# finest at the top, which matters most.
+# For the value, it is cut into bands that end at these shares of the confirmed rows.
 _RECALLS = np.array([0.025, 0.05, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.97])
-_MIN_TICKETS = 3  # assets in the first band; fewer give no usable rate
+# A few tickets that fall close together lift each other to the very top, so a thin first band is
+# noisier than its count says. It gets this share of the confirmed assets, within these limits.
+_FIRST_SHARE, _FIRST_ASSETS = 0.2, (3, 100)
 # How far apart the classes' scores may be, in standard deviations: from AUC 0.58 to perfect.
 _SEPARATIONS = np.geomspace(0.3, 8, 16)
 # Before the tickets are seen: near 1.8, which is AUC 0.9, to within a factor of about 2.
@@ -31,8 +32,8 @@ _LOG_BELIEF = -((np.log(_SEPARATIONS / 1.8) / 0.8) ** 2) / 2
 # Scores that do not beat chance most likely separate nothing. Without that choice, only a table of
 # positives alone would explain their flat ticket rate. A rig of few assets can still overrule it.
 _LOG_BELIEF_IN_NO_SEPARATION = 6.0
-# Any order of magnitude is as likely as another, but a prior of a half is four times less so.
-_MINORITY = 2
+# Positives are a minority: the middle half of this distribution runs from 0.01 to 0.16.
+_PRIOR_BELIEF = stats.beta(0.5, 4)
 _MISFIT = 0.4  # how far a band's log-odds of being positive strays from the curve, on real tables
 
 
@@ -95,8 +96,8 @@ def prior_weights(scores: Floats, problem: Problem, priors: Floats, signal: bool
 
 def _lean(priors: Floats, problem: Problem, signal: bool) -> Floats:
     """The log of the belief in each prior of a logarithmic grid, before the tickets are seen."""
-    if signal:
-        return _MINORITY * np.log1p(-priors)
+    if signal:  # the density, times the width of the grid's step
+        return np.asarray(_PRIOR_BELIEF.logpdf(priors) + np.log(priors))
     # Scores that say nothing give no reason to think that much is hidden, so all label frequencies
     # are equally likely. Case-control data has none, and leans half as much to rare positives.
     return -np.log(priors) * (1.0 if problem.sampling == "single" else 0.5)
@@ -106,8 +107,9 @@ def _bands(s: Ints, assets: Ints) -> tuple[Ints, Ints, Floats]:
     """For tickets in ranked order: each band's tickets and rows, and the recall at its middle."""
     depths = np.flatnonzero(s) + 1  # how many rows it takes to pass each confirmed one
     ends = np.unique(np.ceil(_RECALLS * len(depths)).astype(int))
-    per_asset = len(depths) / len(np.unique(assets[s == 1]))
-    ends = ends[ends >= min(_MIN_TICKETS * per_asset, ends[-1])]
+    n_assets = len(np.unique(assets[s == 1]))
+    first = np.clip(_FIRST_SHARE * n_assets, *_FIRST_ASSETS) * len(depths) / n_assets
+    ends = ends[ends >= min(int(first), ends[-1])]
     tickets = np.diff(ends, prepend=0)
     return tickets, np.diff(depths[ends - 1], prepend=0), (ends - tickets / 2) / len(depths)
 
