@@ -21,10 +21,14 @@ class PUClassifier(PULearner):
     trees, boosting, an additive model, a kernel and a graph of neighbours. Notes get a ranker of
     words. Their held-out scores are combined into probabilities of the true class.
 
-    The model that predicts is then fitted to those probabilities, and not to the tickets. So it
-    does not mark down the hidden positives of its own training table. It holds no copy of that
-    table, and a prediction depends on the model and the row alone. Like a forest, it does remember
-    the confirmed rows: judge it on other rows, or by ``oob_decision_function_``.
+    The rankers that earned a weight are then fitted again, to those probabilities and not to the
+    tickets. So the model does not mark down the hidden positives of its own training table. It
+    holds no copy of that table, and a prediction depends on the model and the row alone. Like a
+    forest, it does remember the confirmed rows: judge it on other rows, or by
+    ``oob_decision_function_``.
+
+    Case-control positives are seldom a random sample. Where they keep to a narrow range of most
+    features, as a species does, predictions also lean toward the middle of that range.
 
     Parameters
     ----------

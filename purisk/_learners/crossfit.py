@@ -25,7 +25,7 @@ from purisk._theory.weights import inverse_propensity
 SMALL_TABLE = 20_000
 # The built-in rankers learn from at most this many confirmed, and unlabeled, rows.
 POOL = 20_000, 50_000
-_MIN_SPREAD = 1e-6  # keeps a ranker that says nothing from having its rounding errors magnified
+MIN_SPREAD = 1e-6  # keeps a ranker that says nothing from having its rounding errors magnified
 
 
 @dataclass(frozen=True)
@@ -120,7 +120,7 @@ def cross_fit(
             ranking = replace(ranking, graph=graph)
             scores = np.column_stack([scores, graph.held_out])
 
-    mean, spread = scores.mean(axis=0), np.maximum(scores.std(axis=0), _MIN_SPREAD)
+    mean, spread = scores.mean(axis=0), np.maximum(scores.std(axis=0), MIN_SPREAD)
     return CrossFit(folds, replace(ranking, mean=mean, spread=spread), (scores - mean) / spread)
 
 

@@ -11,8 +11,7 @@ from sklearn.neighbors import NearestNeighbors
 from sklearn.utils.extmath import randomized_svd
 
 from purisk._data.tables import fingerprints
-from purisk._data.types import Floats, Ints
-from purisk._learners.smooth import squared_distances
+from purisk._data.types import Bools, Floats, Ints
 
 # The weights of a row's eight nearest neighbours. By rank, so that sparse regions count as dense.
 _CLOSENESS = np.arange(1, 9) ** -1.2
@@ -23,13 +22,6 @@ _WIDE, _COMPONENTS = 80, 48  # to save time, a wider table is cut to so many pri
 _PROBES, _CANDIDATES = 600, 3000  # rows that suffice to see how close rows differ
 _NUDGE = 1e-6  # far above rounding, and far below the distance between two different rows
 
-_MAX_PROTOTYPES = 1500  # bounds the size of a model and the time of a prediction
-# A prototype stands for only a few rows, so their targets are first spread over the graph a little.
-_SMOOTHING, _SMOOTHING_STEPS = 0.6, 3
-_SQUARINGS = 4  # gives distance ** -32, under which only the nearest few count, in any dimension
-_TOUCHING = 0.01  # added to each squared distance, where close rows are about 1 apart
-_BLOCK = 100  # rows whose distances to all prototypes fit in a processor's cache
-
 
 class NeighbourGraph:
     """`tickets`, spread over the graph once for each fold, without that fold's rows."""
@@ -38,33 +30,38 @@ class NeighbourGraph:
         self, features: Floats, tickets: Floats, folds: Ints, rng: np.random.Generator
     ) -> None:
         self.metric = _local_metric(np.arcsinh(features, dtype=float), folds, rng)
-        self.points = _place(_set_apart(features), self.metric)
+        self.points = place(_set_apart(features), self.metric)
         self.outside = outside = folds[:, None] != np.unique(folds)  # (rows, folds)
         self.closeness = _CLOSENESS[: outside.sum(axis=0).min()]
         n_rows, k = len(folds), len(self.closeness)
 
-        self.neighbours = neighbours = self._neighbours(self.points, folds)  # (rows, k)
+        neighbours = self._neighbours(self.points, folds)  # (rows, k)
         edges = sparse.csr_array(
             (np.tile(self.closeness, n_rows), neighbours.ravel(), np.arange(n_rows + 1) * k),
             shape=(n_rows, n_rows),
         )
 
+        self.links = edges + edges.T
         # One column per fold, in which that fold's rows neither give nor pass on anything.
-        links = edges + edges.T
-        total = links @ outside.astype(float)
-        carry = _CARRY * outside / np.where(total, total, 1)
-        self.values = own = outside * tickets[:, None]
-        for _ in range(_STEPS):
-            self.values = (1 - _CARRY) * own + carry * (links @ self.values)
+        self.values = self.spread(tickets, _CARRY, outside)
         self.held_out = self._score(self.values[neighbours, folds[:, None]])
+
+    def spread(self, own: Floats, carry: float, allowed: Bools) -> Floats:
+        """Values that are part a row's `own`, and part the mean of its `allowed` neighbours'."""
+        total = self.links @ allowed.astype(float)
+        carried = carry * allowed / np.where(total, total, 1)
+        values = start = allowed * own[:, None]
+        for _ in range(_STEPS):
+            values = (1 - carry) * start + carried * (self.links @ values)
+        return values
 
     def scores(self, features: Floats, folds: Ints | None) -> Floats:
         """With `folds`, each row sees the graph as that fold's rows did. Without, it sees all."""
-        points = _place(features, self.metric)
+        points = place(features, self.metric)
         if folds is not None:
             return self._score(self.values[self._neighbours(points, folds), folds[:, None]])
         values = self.values.sum(axis=1) / self.outside.sum(axis=1)
-        return self._score(values[_nearest(self.points, points, len(self.closeness))])
+        return self._score(values[nearest(self.points, points, len(self.closeness))])
 
     def _score(self, neighbours_values: Floats) -> Floats:
         return np.sqrt(neighbours_values @ self.closeness)  # evens out the noise, as for counts
@@ -74,39 +71,11 @@ class NeighbourGraph:
         found = np.empty((len(points), len(self.closeness)), dtype=int)
         for fold in np.unique(folds):
             others, members = np.flatnonzero(self.outside[:, fold]), folds == fold
-            found[members] = others[_nearest(self.points[others], points[members], found.shape[1])]
+            found[members] = others[nearest(self.points[others], points[members], found.shape[1])]
         return found
 
 
-class Prototypes:
-    """What a fitted model keeps of the graph: the centres of small clusters, and their targets."""
-
-    def __init__(self, graph: NeighbourGraph, target: Floats, rng: np.random.Generator) -> None:
-        self.metric = graph.metric
-        own, closeness = target, graph.closeness / graph.closeness.sum()
-        for _ in range(_SMOOTHING_STEPS):
-            target = (1 - _SMOOTHING) * own + _SMOOTHING * target[graph.neighbours] @ closeness
-        # A last coordinate sets likely positives far apart, so that no cluster mixes the classes.
-        points = np.column_stack([graph.points, np.ptp(graph.points) * (target > 0.5)])
-        seeds = rng.choice(len(points), min(len(points) // 2, _MAX_PROTOTYPES), replace=False)
-        cluster = np.unique(_nearest(points[seeds], points, 1)[:, 0], return_inverse=True)[1]
-        sums = [np.bincount(cluster, column) for column in (*graph.points.T, target)]
-        means = (np.array(sums) / np.bincount(cluster)).T
-        self.centres, self.targets = means[:, :-1], means[:, -1]
-
-    def scores(self, features: Floats) -> Floats:
-        """The mean of the targets, weighted by a power of the distance (Shepard 1968)."""
-        means = []
-        for block in np.array_split(_place(features, self.metric), 1 + len(features) // _BLOCK):
-            weights = squared_distances(block, self.centres, _TOUCHING)
-            np.reciprocal(weights, out=weights)
-            for _ in range(_SQUARINGS):
-                weights *= weights
-            means.append(weights @ self.targets / weights.sum(axis=1))
-        return np.concatenate(means)
-
-
-def _place(features: Floats, metric: Floats) -> Floats:
+def place(features: Floats, metric: Floats) -> Floats:
     return np.arcsinh(features, dtype=float) @ metric
 
 
@@ -118,7 +87,7 @@ def _set_apart(features: Floats) -> Floats:
     return nudged
 
 
-def _nearest(points: Floats, queries: Floats, k: int) -> Ints:
+def nearest(points: Floats, queries: Floats, k: int) -> Ints:
     algorithm = "kd_tree" if points.shape[1] <= _TREE_DIMENSIONS else "brute"
     search = NearestNeighbors(n_neighbors=k, algorithm=algorithm).fit(points)
     return search.kneighbors(queries, return_distance=False)
@@ -136,7 +105,7 @@ def _local_metric(points: Floats, folds: Ints, rng: np.random.Generator) -> Floa
         probes, pool = probes @ basis, pool @ basis
     metric = np.eye(basis.shape[1])
     for _ in range(2):  # the second pass finds its close rows by the first one's metric
-        found = _nearest(pool @ metric, probes @ metric, min(3, len(pool)))
+        found = nearest(pool @ metric, probes @ metric, min(3, len(pool)))
         steps = (probes[:, None] - pool[found]).reshape(-1, len(metric))
         variances, axes = np.linalg.eigh(steps.T @ steps / len(steps))
         # A tenth of the mean variance keeps a direction with none from swamping the others.

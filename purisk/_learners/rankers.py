@@ -1,7 +1,7 @@
 """The built-in rankers: randomised trees, boosting, and the smooth ones.
 
 Each is wrong in its own way, and the stack weighs them by how they do on held-out rows. All learn
-a `target` between 0 and 1: first the tickets, and later each row's probability of being positive.
+a `target` of about 0 to 1: first the tickets, and later each row's probability of being positive.
 """
 
 from typing import NamedTuple
@@ -27,16 +27,16 @@ class Effort(NamedTuple):
     boosting_leaves: int
     boosting_loss: str
     neighbours: bool = True  # whether a small table also gets the graph
-    kernel: bool = False  # it pays only as one of five fits, each with its own landmarks
+    kernel_ridge: float | None = None  # larger for a noisier target; None for no kernel
     # Boosting cuts right at training values. Set this far above them, its cuts give a training row
     # the same prediction when the row comes back in single precision.
     margin: float = 0.0
 
 
 # Hidden positives blur the tickets, so these models are small. Tickets are counts of rare events.
-ON_TICKETS = Effort(50, 16, 30, 8, "poisson", kernel=True)
+ON_TICKETS = Effort(50, 8, 30, 8, "poisson", kernel_ridge=3)
 # Probabilities are far less noisy than tickets, so the trees can be finer, and fewer will do.
-ON_PROBABILITIES = Effort(14, 6, 42, 16, "squared_error", margin=2e-6)
+ON_PROBABILITIES = Effort(20, 6, 42, 16, "squared_error", kernel_ridge=0.2, margin=2e-6)
 # Inspected outcomes are clean too. They are few, which leaves boosting little to do.
 ON_OUTCOMES = Effort(30, 6, 15, 8, "poisson")
 
@@ -45,7 +45,10 @@ _MIN_OTHERS = 300  # rows to set against even a handful of positives, in a model
 
 
 class BuiltInRankers:
-    """One model of each kind that the features call for."""
+    """One model of each kind that the features call for.
+
+    The kernel weighs the features by `importances`, or else by those that its own trees find.
+    """
 
     def __init__(
         self,
@@ -54,10 +57,12 @@ class BuiltInRankers:
         rng: np.random.Generator,
         target: Floats | None = None,
         effort: Effort = ON_TICKETS,
+        importances: Floats | None = None,
     ) -> None:
         target = s.astype(float) if target is None else target
         self.dense: dict[str, Trees | Boosting | Additive | Kernel] = {}
         self.kept: Ints = np.arange(0)
+        self.importances = np.zeros(features.dense.shape[1])
         # Checking hundreds of small models' arguments would take as long as fitting them.
         with config_context(skip_parameter_validation=True, assume_finite=True):
             if features.dense.size:
@@ -66,18 +71,29 @@ class BuiltInRankers:
                 self.dense["trees"] = trees = Trees(dense, target, effort, rng)
                 self.dense["boosting"] = Boosting(dense, target, s.sum(), effort, rng)
                 self.dense["additive"] = Additive(dense, target, s.sum(), relevance, rng)
-                if effort.kernel:
-                    self.dense["kernel"] = Kernel(dense, target, s.sum(), trees.importances(), rng)
+                if effort.kernel_ridge:
+                    self.importances[self.kept] = trees.importances()
+                    metric = (self.importances if importances is None else importances)[self.kept]
+                    ridge = effort.kernel_ridge
+                    self.dense["kernel"] = Kernel(dense, target, s.sum(), metric, ridge, rng)
             self.words = None if features.words is None else Words(features.words, target, rng)
-        self.names = [*self.dense, *(["words"] if self.words else [])]
 
-    def scores(self, features: Features) -> Floats:
-        """Of shape (rows, rankers). Each is on the scale that its model fits on."""
+    @property
+    def names(self) -> list[str]:
+        return [*self.dense, *(["words"] if self.words else [])]
+
+    def keep(self, names: list[str]) -> None:
+        self.dense = {name: model for name, model in self.dense.items() if name in names}
+        self.words = self.words if "words" in names else None
+
+    def columns(self, features: Features) -> list[Floats]:
+        """Each ranker's scores, on the scale that its model fits on."""
         dense = np.ascontiguousarray(features.dense.take(self.kept, axis=1))
         columns = [model.scores(dense) for model in self.dense.values()]
-        return np.column_stack(
-            columns + ([self.words.scores(features.words)] if self.words else [])
-        )
+        return columns + ([self.words.scores(features.words)] if self.words else [])
+
+    def scores(self, features: Features) -> Floats:
+        return np.column_stack(self.columns(features))
 
 
 class Trees:

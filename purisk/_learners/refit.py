@@ -3,41 +3,41 @@
 The folds' rankers would do badly here. There are five of each, and four have learnt that a hidden
 positive of the training table has no ticket. So one more set learns every row's probability of
 being positive, as its held-out score and its own ticket give it. That is one step of the EM
-algorithm. What these models remember of an unlabeled row is close to what was right to say of it.
-The kernel has no part in this set, and the graph leaves only its prototypes.
+algorithm. Each ranker keeps the weight that it earned on held-out rows.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
-from scipy.special import logit
 
 from purisk._data.jobs import one_thread
 from purisk._data.problem import Problem
 from purisk._data.tables import take_rows
 from purisk._data.types import Floats, Table
-from purisk._learners.crossfit import POOL, CrossFit, Ranking
+from purisk._learners.crossfit import MIN_SPREAD, POOL, CrossFit, Ranking
 from purisk._learners.draws import draw
+from purisk._learners.envelope import Envelope
 from purisk._learners.inputs import Features
-from purisk._learners.neighbours import Prototypes
+from purisk._learners.prototypes import Prototypes
 from purisk._learners.rankers import ON_PROBABILITIES, BuiltInRankers
 from purisk._learners.stack import Stack, worth_of_a_ticket
 from purisk._theory.likelihood import ticket_model
 from purisk._theory.losses import sigmoid
 
-# The tree models gain most from the cleaner target, so each gets this much more than its share.
-_EXTRA_SHARE = {"trees": 0.2, "boosting": 0.15, "additive": 0.05}
-_NEIGHBOURS_SHARE = 0.25  # below this share they add little, and they are the slowest to predict
+# A ranker with a smaller share of the weights is not worth its time. The graph takes longest.
+_LEAST_SHARE, _LEAST_GRAPH_SHARE = 0.05, 0.15
+# A separate sample of positives is seldom random. Held-out rows share its bias, and give the
+# envelope less weight than surveys do. So it gets this share, times its narrowness. The value was
+# chosen on the benchmarks' species.
+_ENVELOPE_SHARE = 1.5
 # Log-odds that spread wider are scaled down to this. Otherwise most rows' target would be all but
-# 0 or 1, and their order would be lost. The scale is put back at the end. A separate sample of
-# positives tends to stand out by how it was collected, so its log-odds are trusted less.
-_MAX_SPREAD = {"single": 2.5, "case-control": 1.5}
+# 0 or 1, and their order would be lost. The scale is put back at the end.
+_MAX_SPREAD = 2.5
+_STEP = 1.5  # EM moves slowly when most labels are missing, so its step is lengthened
 _LEVELS = sigmoid(np.linspace(-8, 8, 41))  # quantiles that follow both tails
 # The scale is set on unlabeled rows, as the models remember the confirmed ones. But where little
-# is hidden, only those show its top. So every fifth of them joins in.
-_CONFIRMED_STEP = 5
-_NO_SPREAD = 1e-6  # keeps a model that says nothing from having its rounding errors magnified
+# is hidden, only those show its top. So every third of them joins in.
+_CONFIRMED_STEP = 3
 
 
 class Refit:
@@ -50,47 +50,39 @@ class Refit:
         rows = draw(target, *POOL, rng)
         self.inputs, s = fit.ranking.inputs, problem.s[rows]
         features = self.inputs.read(take_rows(problem.X, rows))
+        shares = dict(zip(fit.ranking.names, stack.weights / stack.weights.sum(), strict=True))
+        # The folds have many more trees, so they know better which features matter.
+        folds = [model for model in fit.ranking.models if isinstance(model, BuiltInRankers)]
+        importances = np.mean([model.importances for model in folds], axis=0)
 
-        names = np.array(fit.ranking.names)
-        shares = pd.Series(stack.weights, names).drop("words", errors="ignore")
-        shares /= shares.sum()
-        trusted = np.flatnonzero((s == 0) | (s.cumsum() % _CONFIRMED_STEP == 1))
         with one_thread():
-            self.rankers = BuiltInRankers(features, s, rng, target[rows], ON_PROBABILITIES)
-            self.shares = {name: shares[name] + _EXTRA_SHARE[name] for name in self.rankers.dense}
-            self.prototypes = None
-            if fit.ranking.graph and shares["neighbours"] > _NEIGHBOURS_SHARE:
-                self.prototypes = Prototypes(fit.ranking.graph, target, rng)
-                self.shares["neighbours"] = shares["neighbours"]
-            parts = self._parts(features[trusted])
+            self.rankers = BuiltInRankers(
+                features, s, rng, target[rows], ON_PROBABILITIES, importances
+            )
+            self.rankers.keep([name for name in shares if shares[name] > _LEAST_SHARE])
+            self.others: dict[str, Prototypes | Envelope] = {}
+            if fit.ranking.graph and shares["neighbours"] > _LEAST_GRAPH_SHARE:
+                self.others["neighbours"] = Prototypes(fit.ranking.graph, target, rng)
+            if problem.sampling == "case-control" and features.dense.size:
+                self.others["envelope"] = envelope = Envelope(features.dense, s)
+                shares["envelope"] = _ENVELOPE_SHARE * envelope.narrowness
+            trusted = np.flatnonzero((s == 0) | (s.cumsum() % _CONFIRMED_STEP == 0))
+            rankings = self._rankings(features[trusted])
 
-        # Each part gets the spread that it has in the stack's sum.
-        in_stack = fit.held_out[rows[trusted]] * stack.weights
-        kinds = [kind for kind in (names != "words", names == "words") if kind.any()]
-        spreads = np.array([in_stack[:, kind].sum(axis=1).std() for kind in kinds]) + _NO_SPREAD
-        self.weights = spreads / spreads.sum() / (parts.std(axis=0) + _NO_SPREAD)
-        self.knots, self.log_odds = _match_quantiles(parts @ self.weights, held_out[rows[trusted]])
+        in_use = np.array([shares[name] for name in (*self.rankers.names, *self.others)])
+        self.weights = in_use / np.maximum(rankings.std(axis=0), MIN_SPREAD)
+        mixed = rankings @ self.weights
+        self.knots, self.log_odds = _match_quantiles(mixed, held_out[rows[trusted]])
 
     def scores(self, X: Table) -> Floats:
         blocks = (take_rows(X, rows) for rows in self.inputs.blocks(X))
-        parts = np.concatenate([self._parts(self.inputs.read(block)) for block in blocks])
-        return np.interp(parts @ self.weights, self.knots, self.log_odds)
+        rankings = np.concatenate([self._rankings(self.inputs.read(block)) for block in blocks])
+        return np.interp(rankings @ self.weights, self.knots, self.log_odds)
 
-    def _parts(self, features: Features) -> Floats:
-        """Log-odds from the dense features, and from the words: a column for each that there is.
-
-        Models of the same features are averaged. Words are separate evidence, which adds.
-        """
-        scores = dict(zip(self.rankers.names, self.rankers.scores(features).T, strict=True))
-        parts = [scores["words"]] if "words" in scores else []
-        if self.shares:
-            scores["additive"] = sigmoid(scores["additive"])  # the others are probabilities already
-            if self.prototypes:
-                scores["neighbours"] = self.prototypes.scores(features.dense)
-            mean = np.average([scores[name] for name in self.shares], 0, list(self.shares.values()))
-            # Boosting can overshoot 0 and 1, so the logit is taken on a slightly wider range.
-            parts.insert(0, logit(np.clip(0.5 + 0.8 * (mean - 0.5), 0.01, 0.99)))
-        return np.column_stack(parts)
+    def _rankings(self, features: Features) -> Floats:
+        """Of shape (rows, rankers in use)."""
+        others = [model.scores(features.dense) for model in self.others.values()]
+        return np.column_stack([*self.rankers.columns(features), *others])
 
 
 @dataclass(frozen=True)
@@ -105,13 +97,13 @@ class FoldMean:
 
 
 def _target(held_out: Floats, problem: Problem, prior: float) -> Floats:
-    """Each row's probability of being positive, given its held-out log-odds and its own ticket."""
-    tempered = held_out / max(held_out.std() / _MAX_SPREAD[problem.sampling], 1)
+    """Each row's held-out probability, moved by its own ticket. It can overshoot 0 and 1."""
+    tempered = held_out / max(held_out.std() / _MAX_SPREAD, 1)
     tickets, p = ticket_model(problem, prior), sigmoid(tempered)
     # The models remember a little of each row's own ticket. That misleads most where nearly all
-    # positives have one, and where an asset's rows all say the same. There, it counts for less.
-    trust = (1 - tickets.lost**2) * np.sqrt(worth_of_a_ticket(problem))
-    target = p + trust * (tickets.posterior(tempered, problem.s) - p)
+    # positives have one, and where an asset's rows all say the same. There, the step is shorter.
+    step = _STEP * (1 - tickets.lost**2) * np.sqrt(worth_of_a_ticket(problem))
+    target = p + step * (tickets.posterior(tempered, problem.s) - p)
     # Sums of half-precision numbers are exact, so that no split of a tree hinges on rounding.
     return target.astype(np.float16).astype(float)
 

@@ -57,7 +57,6 @@ class Kernel:
 
     LANDMARKS = 75  # of each kind
     ROWS = 3000, 12_000  # of each kind: four for each ticket, within these limits
-    RIDGE = 3.0  # chosen on the benchmarks' tables
     MIN_SPREAD = 0.3  # keeps a rare category from being stretched over all other features
 
     def __init__(
@@ -66,6 +65,7 @@ class Kernel:
         target: Floats,
         n_tickets: int,
         importances: Floats,
+        ridge: float,
         rng: np.random.Generator,
     ) -> None:
         n_rows = np.clip(4 * n_tickets, *self.ROWS)
@@ -80,7 +80,7 @@ class Kernel:
         centre = likeness.mean(axis=0)
         likeness -= centre
         # The penalty on the function's roughness, made invertible where landmarks coincide.
-        penalty = self.RIDGE * (np.exp(-between / self.width) + 1e-6 * np.eye(len(between)))
+        penalty = ridge * (np.exp(-between / self.width) + 1e-6 * np.eye(len(between)))
         self.weights = solve(likeness.T @ likeness + penalty, target @ likeness, assume_a="pos")
         self.intercept = target.mean() - centre @ self.weights
 
@@ -125,6 +125,7 @@ class _Line(NamedTuple):
 
 def _fit_logistic(terms: Table, target: Floats, stands_for: Floats, variance: float) -> _Line:
     """Ridge logistic regression, with the other rows weighted down to the positives' total."""
+    target = target.clip(0, 1)  # it becomes weights, which cannot be negative
     as_positive, as_other = stands_for * target, stands_for * (1 - target)
     odds = as_positive.sum() / as_other.sum()
     # Each row enters as a positive and as a negative, wherever its weight is not zero.

@@ -22,7 +22,7 @@ from purisk._theory.weights import population_weights
 
 _MAX_ROWS_PER_KIND = 15_000  # confirmed, and unlabeled: plenty for a dozen numbers
 # What is believed before the tickets are seen, as standard deviations.
-_WEIGHTS_APART = 0.7  # the rankers deserve about equal weights
+_WEIGHTS_APART = 1.5  # the rankers deserve about equal weights
 _WEIGHTS_SIZE = 7.0  # and finite ones, even if the classes never overlap
 _SLOPES_APART = 0.4  # and their sum needs little bending
 _BENDS = 0.1, 0.3, 0.5, 0.7, 0.9  # where it may bend, as quantiles among the confirmed rows

@@ -55,7 +55,8 @@ def test_the_range_holds_and_narrows_where_the_forecast_fails(two_kinds, rounds)
 
 
 def test_it_learns_a_kind_that_never_gets_a_ticket(two_kinds, rounds):
-    (before, *_, after), y = rounds[0], two_kinds[1]
+    # The last round leaves too few positives to judge by.
+    (before, *_, after, _), y = rounds[0], two_kinds[1]
     rest = after.worklist.index
     aucs = [roc_auc_score(y[rest], r.worklist["probability"][rest]) for r in (before, after)]
     assert aucs[0] < 0.75 and aucs[1] > aucs[0] + 0.15
@@ -63,10 +64,14 @@ def test_it_learns_a_kind_that_never_gets_a_ticket(two_kinds, rounds):
 
 
 def test_what_is_left_stays_calibrated(campaign):
-    fleet = make_pumps(2500, readings=1, tickets="selective", holdout_pumps=0, random_state=1)
-    reports = campaign(fleet.X.assign(ticket=fleet.s), fleet.y, rounds=3, size=80)[0]
-    tops = [report.worklist["probability"].head(80) for report in reports]
-    ratios = [top.sum() / fleet.y[top.index].sum() for top in tops]
+    stated, true = np.zeros(4), np.zeros(4)
+    for seed in range(3):  # one campaign's ratio has a standard deviation of 0.15
+        fleet = make_pumps(2500, readings=1, tickets="selective", random_state=seed)
+        reports = campaign(fleet.X.assign(ticket=fleet.s), fleet.y, rounds=3, size=80)[0]
+        tops = [report.worklist["probability"].head(80) for report in reports]
+        stated += [top.sum() for top in tops]
+        true += [fleet.y[top.index].sum() for top in tops]
+    ratios = stated / true
     assert ratios[0] < 0.7
     assert np.mean(ratios[1:]) == pytest.approx(1, abs=0.25)
 

@@ -90,7 +90,7 @@ def test_refusals(pumps):
             first[:1].assign(outcome=1 - first["outcome"][0]),
         ],
         "stamp .* changed": [first.assign(stamp=first["stamp"].str[:50])],
-        "no negative": [first.assign(outcome=first["outcome"].where(first["outcome"] == 1))],
+        "no negative": [first.assign(outcome=np.where(first.index % 2, 1, np.nan))],
         "maybe": [first.assign(outcome="maybe")],
         "no column 'outcome'": [first.drop(columns="outcome")],
         "sep=';'": [pd.read_csv(StringIO(first[["pump", "outcome"]].to_csv(sep=";", index=False)))],

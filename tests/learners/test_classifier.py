@@ -16,9 +16,10 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
-from purisk import PUClassifier
+from purisk import PUClassifier, load_digits_pu
 from purisk._data.problem import read_problem
 from purisk._learners.crossfit import cross_fit
+from purisk._learners.envelope import Envelope
 from purisk._learners.neighbours import NeighbourGraph
 from purisk._learners.relevance import relevant_features
 from purisk._learners.stack import fit_stack
@@ -132,6 +133,35 @@ def test_few_positives_among_many_columns():
     ours = PUClassifier(0.05).fit(X[:2000], s).decision_function(X[2000:])
     best = average_precision_score(y[2000:], X[2000:, :5].sum(axis=1))
     assert average_precision_score(y[2000:], ours) > 0.85 * best
+
+
+def test_the_model_that_predicts_keeps_what_the_graph_knew():
+    digits = [load_digits_pu(100, random_state=seed) for seed in range(3)]
+    errors = [
+        np.mean(PUClassifier(d.prior).fit(d.X, d.s).predict(d.holdout[0]) != d.holdout[1])
+        for d in digits
+    ]
+    assert np.mean(errors) < 0.045  # without the prototypes, it is 0.054
+
+
+def test_a_few_sightings_give_a_niche_in_many_features():
+    aucs = []
+    for rng in map(np.random.default_rng, range(4)):
+        sites = rng.standard_normal((30_000, 6))
+        lives = rng.random(len(sites)) < np.exp(-((sites - 0.5) ** 2).sum(axis=1) / 2)
+        X, s = np.vstack([sites[lives][-15:], sites[:1000]]), np.arange(1015) < 15
+        model = PUClassifier(lives.mean(), sampling="case-control").fit(X, s)
+        aucs.append(roc_auc_score(lives[1000:20_000], model.decision_function(sites[1000:20_000])))
+    assert np.mean(aucs) > 0.765  # the true niche gives 0.85, and the other rankers alone 0.75
+
+
+def test_the_envelope_by_hand():
+    # After arcsinh, the confirmed rows have variances 0.08 and 1, and the others 0.98 and 0.25.
+    confirmed, others = np.sqrt([0.08, 1]), np.sqrt([0.98, 0.25])
+    envelope = Envelope(np.sinh([confirmed, -confirmed, others, -others]), np.array([1, 1, 0, 0]))
+    # 1/0.1 - 1/1 = 9 for the first feature. The second is not narrow, and does not count.
+    assert envelope.scores(np.sinh([[0, 5], [2, 0]])) == pytest.approx([0, -6])
+    assert envelope.narrowness == 0
 
 
 def test_many_faint_columns_are_all_kept():
