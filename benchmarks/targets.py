@@ -11,6 +11,7 @@ from sklearn.linear_model import LogisticRegression
 
 import purisk
 from benchmarks import paper, peers, torch_loop
+from benchmarks.protocol import tasks
 from benchmarks.timing import NINE_PRIORS, PRIOR, Call, numeric, peak_bytes, seconds
 from purisk import PUClassifier, PULogisticRegression, PUMLPClassifier
 
@@ -37,6 +38,19 @@ def _default_learner() -> Iterator[Row]:
     sweep = partial(purisk.prior_sweep, d.X, d.s, NINE_PRIORS, groups=d.groups)
     yield _race("`prior_sweep`, nine priors, 5,000 × 30", "one `PUClassifier` fit", sweep, fit, 1.5)
     yield _race("`audit`, 5,000 × 30", "one `PUClassifier` fit", d.audit, fit, 2)
+
+
+def _real_predictions(data: Path) -> Row:
+    """Real tables use more of the rankers than simulated ones do, and have text to read."""
+    ours = other = 0.0
+    for task in tasks(data, seeds=(0,)):
+        rows = np.arange(20_000) % len(task.y_test)
+        X, X_test = task.prepared()
+        model = PUClassifier(task.prior).fit(task.X, task.s)
+        ours += seconds(partial(model.predict, task.X_test.iloc[rows]))
+        other += seconds(partial(peers.forest_over_c(X, task.s, task.prior), X_test[rows]))
+    what = "`PUClassifier.predict`, 20,000 rows of every real table"
+    return _row(what, "the forest", ours, other, 0.5)
 
 
 def _audits(n_rows: int) -> Iterator[Row]:
@@ -77,6 +91,7 @@ def _network(data: Path) -> Iterator[Row]:
 
 def targets(data: Path) -> Iterator[Row]:
     yield from _default_learner()
+    yield _real_predictions(data)
     yield from _audits(5_000)
     yield from _audits(1_000_000)
     yield from _linear()

@@ -147,8 +147,8 @@ def _blind_spot(column: pd.Series, loud: Bools, s: Ints) -> str:
     return (
         f"{listed(name)} singles out {rows}: {covered:.0%} of tickets come from rows where "
         f"{listed(name)} is {listed(values)}. The other {np.sum(~loud):,} rows "
-        f"({np.mean(~loud):.0%}) look no healthier in their other columns. If they file no "
-        "tickets, or the column is filled in after the ticket, the queue cannot see their "
-        f"failures, and the count leaves them out. To rank them too, pass ignore={name!r}, and "
-        f"inspect a sample of them. If they do not fail, pass trust={name!r}."
+        f"({np.mean(~loud):.0%}) look no healthier in their other columns. The column may be "
+        "filled in after the ticket, or mark the places that file tickets. Either way the queue "
+        "cannot see those rows' failures, and the count leaves them out. To rank them too, pass "
+        f"ignore={name!r}. If they really do not fail, pass trust={name!r}."
     )
