@@ -156,12 +156,20 @@ def test_a_few_sightings_give_a_niche_in_many_features():
 
 
 def test_the_envelope_by_hand():
-    # After arcsinh, the confirmed rows have variances 0.08 and 1, and the others 0.98 and 0.25.
-    confirmed, others = np.sqrt([0.08, 1]), np.sqrt([0.98, 0.25])
+    # Of two rows ±a, the variance is 2a² over the median of chi-squared, which is 0.6745².
+    confirmed, others = 0.6745 * np.sqrt(np.array([[0.08, 1], [0.98, 0.25]]) / 2)
     envelope = Envelope(np.sinh([confirmed, -confirmed, others, -others]), np.array([1, 1, 0, 0]))
-    # 1/0.1 - 1/1 = 9 for the first feature. The second is not narrow, and does not count.
-    assert envelope.scores(np.sinh([[0, 5], [2, 0]])) == pytest.approx([0, -6])
-    assert envelope.narrowness == 0
+    # With 0.02 added, 1/0.1 - 1/1 = 9. The second feature is not narrow, and does not count.
+    assert envelope.scores(np.sinh([[0, 5], [2, 0]])) == pytest.approx([0, -6], abs=1e-3)
+
+
+@pytest.mark.parametrize("n_confirmed", [5, 30])
+def test_few_rows_and_rare_categories_do_not_seem_narrow(n_confirmed):
+    rng, s = np.random.default_rng(0), np.arange(1000) < n_confirmed
+    categories = np.eye(60)[rng.integers(60, size=1000)]
+    assert Envelope(rng.standard_normal((1000, 600)), s).narrowness < 0.1
+    assert Envelope(categories, s).narrowness == 0
+    assert Envelope(categories, s).scores(categories).std() == 0
 
 
 def test_many_faint_columns_are_all_kept():
