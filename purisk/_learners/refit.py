@@ -36,8 +36,8 @@ _MAX_SPREAD = 2.5
 _STEP = 1.5  # EM moves slowly when most labels are missing, so its step is lengthened
 _LEVELS = sigmoid(np.linspace(-8, 8, 41))  # quantiles that follow both tails
 # The scale is set on unlabeled rows, as the models remember the confirmed ones. But where little
-# is hidden, only those show its top. So every third of them joins in.
-_CONFIRMED_STEP = 3
+# is hidden, only those show its top. So every fifth of them joins in.
+_CONFIRMED_STEP = 5
 
 
 class Refit:
