@@ -92,15 +92,15 @@ def test_with_inspections_it_leads_with_found_left_and_the_range(records, months
     assert len(found) > 20 and records[1][found].all()
     left = report.hidden
     figures = (
-        f"{len(found)} found by inspection {left.value:.0f} still hidden "
-        f"95% range: {left.low:.0f} to {left.high:.0f} "
+        f"{len(found)} found by inspection {left.value:,.0f} still hidden "
+        f"95% range: {left.low:,.0f} to {left.high:,.0f} "
         f"{len(found) / (len(found) + left.value):.0%} of the hidden positives found "
         f"at least {int(100 * len(found) / (len(found) + left.high))}%"
     )
     assert text.index(figures) < text.index("Inspect these next")
     forecast, finds = report.rounds.loc[1, ["forecast", "found"]]
     assert f"round 1: 60 inspected {forecast:.0f} forecast {finds:.0f} found" in text
-    assert f"after round 1 {months[1].hidden.low:.0f} to {months[1].hidden.high:.0f}" in text
+    assert f"after round 1 {months[1].hidden.low:,.0f} to {months[1].hidden.high:,.0f}" in text
     assert all(f"R-{row + 1:05d}" in text for row in found)
 
 
