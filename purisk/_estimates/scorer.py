@@ -58,7 +58,16 @@ class PUScorer:
 
     def __getattr__(self, name: str) -> Any:
         # TunedThresholdClassifierCV takes a scorer apart, and looks for the parts of make_scorer's.
-        return getattr(make_scorer(self.score), name)
+        return getattr(make_scorer(self._score_without_the_model), name)
+
+    def _score_without_the_model(self, y: Column, predicted: Column) -> float:
+        if self.pos_label not in (None, 1):
+            raise ValueError(
+                "While a threshold is tuned, the scorer cannot see which class the model means by "
+                f"each answer. Recode the labels with confirmed(y, pos_label={self.pos_label!r}), "
+                "and leave pos_label out elsewhere."
+            )
+        return self.score(y, predicted)
 
 
 def make_pu_scorer(

@@ -122,6 +122,16 @@ def test_a_threshold_can_be_tuned(gaussians, metric):
     assert np.mean(tuned.predict(X) != y) < 0.08  # the Bayes error is 0.06
 
 
+@pytest.mark.parametrize(("yes", "no"), [(0, 1), (-1, 1), ("no", "yes"), (False, True)])
+def test_a_threshold_is_not_tuned_for_the_wrong_class(gaussians, yes, no):
+    X, s, _ = gaussians()
+    scorer = make_pu_scorer("f1", 0.3, pos_label=yes)
+    with pytest.raises(ValueError, match="Recode the labels"):
+        TunedThresholdClassifierCV(LogisticRegression(), scoring=scorer).fit(
+            X, np.where(s, yes, no)
+        )
+
+
 @pytest.mark.parametrize(
     ("yes", "no", "pos_label"),
     [(1, 0, None), ("Yes", "no", None), ("fail", "ok", "fail"), (2, 1, 2), (0, 1, 0)],
