@@ -20,6 +20,7 @@ _STEPS = 20  # of spreading; 0.85 ** 20 is under 4%
 _TREE_DIMENSIONS = 6  # up to here, a k-d tree finds neighbours faster than trying all
 _WIDE, _COMPONENTS = 80, 48  # to save time, a wider table is cut to so many principal components
 _PROBES, _CANDIDATES = 600, 3000  # rows that suffice to see how close rows differ
+_PASSES = 4  # each finds its close rows by the last one's metric; more change little
 _NUDGE = 1e-6  # far above rounding, and far below the distance between two different rows
 
 
@@ -29,7 +30,7 @@ class NeighbourGraph:
     def __init__(
         self, features: Floats, tickets: Floats, folds: Ints, rng: np.random.Generator
     ) -> None:
-        self.metric = _local_metric(np.arcsinh(features, dtype=float), folds, rng)
+        self.metric = _local_metric(_drawn_in(features), folds, rng)
         self.points = place(_set_apart(features), self.metric)
         self.outside = outside = folds[:, None] != np.unique(folds)  # (rows, folds)
         self.closeness = _CLOSENESS[: outside.sum(axis=0).min()]
@@ -76,7 +77,12 @@ class NeighbourGraph:
 
 
 def place(features: Floats, metric: Floats) -> Floats:
-    return np.arcsinh(features, dtype=float) @ metric
+    return _drawn_in(features) @ metric
+
+
+def _drawn_in(features: Floats) -> Floats:
+    """Long tails are shortened, but gently, since the metric relies on straight relations."""
+    return np.arcsinh(features / 2, dtype=float)
 
 
 def _set_apart(features: Floats) -> Floats:
@@ -104,7 +110,7 @@ def _local_metric(points: Floats, folds: Ints, rng: np.random.Generator) -> Floa
         basis = randomized_svd(centred, _COMPONENTS, n_iter=2, random_state=0)[2].T
         probes, pool = probes @ basis, pool @ basis
     metric = np.eye(basis.shape[1])
-    for _ in range(2):  # the second pass finds its close rows by the first one's metric
+    for _ in range(_PASSES):
         found = nearest(pool @ metric, probes @ metric, min(3, len(pool)))
         steps = (probes[:, None] - pool[found]).reshape(-1, len(metric))
         variances, axes = np.linalg.eigh(steps.T @ steps / len(steps))

@@ -35,8 +35,8 @@ class Effort(NamedTuple):
 
 # Hidden positives blur the tickets, so these models are small. Tickets are counts of rare events.
 ON_TICKETS = Effort(50, 8, 30, 8, "poisson", kernel_ridge=3)
-# Probabilities are far less noisy than tickets, so the trees can be finer, and fewer will do.
-ON_PROBABILITIES = Effort(20, 6, 42, 16, "squared_error", kernel_ridge=0.2, margin=2e-6)
+# Probabilities are far less noisy than tickets, so boosting can be finer, and fewer trees will do.
+ON_PROBABILITIES = Effort(20, 10, 32, 16, "squared_error", kernel_ridge=0.3, margin=2e-6)
 # Inspected outcomes are clean too. They are few, which leaves boosting little to do.
 ON_OUTCOMES = Effort(30, 6, 15, 8, "poisson")
 

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
+from scipy.spatial.distance import cdist
 from scipy.special import expit
 from sklearn import config_context
 from sklearn.ensemble import RandomForestClassifier
@@ -20,7 +21,8 @@ from purisk import PUClassifier, load_digits_pu
 from purisk._data.problem import read_problem
 from purisk._learners.crossfit import cross_fit
 from purisk._learners.envelope import Envelope
-from purisk._learners.neighbours import NeighbourGraph
+from purisk._learners.neighbours import NeighbourGraph, place
+from purisk._learners.prototypes import Prototypes
 from purisk._learners.relevance import relevant_features
 from purisk._learners.stack import fit_stack
 from purisk.datasets import make_pumps
@@ -142,6 +144,17 @@ def test_the_model_that_predicts_keeps_what_the_graph_knew():
         for d in digits
     ]
     assert np.mean(errors) < 0.045  # without the prototypes, it is 0.054
+
+
+def test_shortlists_give_what_all_prototypes_would():
+    rng = np.random.default_rng(0)
+    X, new = rng.standard_normal((2, 4000, 4))
+    target = (np.sin(3 * X[:, 0]) * X[:, 1] > 0).astype(float)
+    model = Prototypes(NeighbourGraph(X, target, np.arange(4000) % 5, rng), target, rng)
+    weights = cdist(place(new, model.metric), model.centres) ** -16
+    difference = model.scores(new) - weights @ model.targets / weights.sum(axis=1)
+    assert model.shortlists.shape[1] < len(model.centres) / 5
+    assert np.quantile(np.abs(difference), 0.99) < 0.02
 
 
 def test_a_few_sightings_give_a_niche_in_many_features():
