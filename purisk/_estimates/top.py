@@ -12,6 +12,7 @@ from purisk._data.assets import independent_rows
 from purisk._data.problem import Problem
 from purisk._data.types import Floats, Ints
 from purisk._theory.likelihood import prior_if_pure, random_tickets
+from purisk._theory.losses import sigmoid
 
 # In standard errors. Choosing a mix of rankers finds a lift of two or three in pure noise.
 _CHANCE_LIFT = 4
@@ -34,6 +35,11 @@ _LOG_BELIEF = -((np.log(_SEPARATIONS / 1.8) / 0.8) ** 2) / 2
 _LOG_BELIEF_IN_NO_SEPARATION = 6.0
 # Positives are a minority: the middle half of this distribution runs from 0.01 to 0.16.
 _PRIOR_BELIEF = stats.beta(0.5, 4)
+# Real scores are not quite normal. Their curve can be this much flatter or steeper.
+_TILTS = np.array([0.9, 1.1, 1.35])
+# A row's rank depends on its neighbours' tickets, so the ticket rate of the top positives varies
+# more than that of independent rows. On real tables, it is by about this share.
+_EXTRA_VARIANCE = 0.4
 _MISFIT = 0.4  # how far a band's log-odds of being positive strays from the curve, on real tables
 
 
@@ -77,21 +83,22 @@ def prior_weights(scores: Floats, problem: Problem, priors: Floats, signal: bool
     separations = np.r_[0, _SEPARATIONS]
     log_belief = np.r_[-np.inf if signal else _LOG_BELIEF_IN_NO_SEPARATION, _LOG_BELIEF]
 
-    # Axes: prior, separation, band.
+    # Axes: tilt, prior, separation, band.
     prior, d = priors[:, None, None].clip(max=1 - 1e-9), separations[:, None]
-    log_odds = logit(prior) + d**2 / 2 - d * ndtri(recall)
+    log_odds = logit(prior) + d**2 / 2 - d * _TILTS[:, None, None, None] * ndtri(recall)
+    positive = sigmoid(log_odds)
     rate = random_tickets(problem, prior).ticket_rate(log_odds)
     # The log of a band's observed rate is nearly normal, once its small-sample bias is taken off.
     observed = np.log(observed_rate) - (1 - observed_rate) / (2 * evidence)
     # Half a row more without a ticket keeps a wholly confirmed band from seeming certain.
-    sampling = (1 - rate + 0.5 / evidence) / evidence
+    sampling = (1 - rate + 0.5 / evidence) / evidence * (1 + _EXTRA_VARIANCE * positive)
     # The curve is only roughly right. That matters little where nearly all rows are positive, so
     # as a table grows and its sampling error shrinks, the top bands come to decide alone.
-    misfit = _MISFIT / (1 + np.exp(log_odds))
+    misfit = _MISFIT * (1 - positive)
     log_likelihood = stats.norm.logpdf(observed, np.log(rate), np.sqrt(sampling + misfit**2))
 
-    log_posterior = log_likelihood.sum(axis=2) + log_belief + _lean(prior[:, 0], problem, signal)
-    return softmax(log_posterior).sum(axis=1)
+    log_posterior = log_likelihood.sum(axis=3) + log_belief + _lean(prior[:, 0], problem, signal)
+    return softmax(log_posterior).sum(axis=(0, 2))
 
 
 def _lean(priors: Floats, problem: Problem, signal: bool) -> Floats:

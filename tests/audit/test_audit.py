@@ -128,12 +128,15 @@ def test_hidden_rows_inside_ticketed_assets(g_table):
 
 
 def test_with_a_ticket_on_every_asset_rows_are_counted(g_table, campaign):
-    frame, ticket, y = g_table(1000)
-    (report, after), (sheet,) = campaign(
-        frame.assign(pump=frame.index % 6, ticket=ticket), y, 1, asset="pump"
-    )
-    assert (report.unit, list(sheet)[:2], len(report.asset_queue)) == ("row", ["row", "pump"], 0)
-    assert after.hidden.low <= y[after.worklist.index].sum() <= after.hidden.high
+    held = []
+    for frame, ticket, y in (g_table(1000, seed) for seed in range(3)):
+        (report, after), (sheet,) = campaign(
+            frame.assign(pump=frame.index % 6, ticket=ticket), y, 1, asset="pump"
+        )
+        assert (report.unit, len(report.asset_queue)) == ("row", 0)
+        assert list(sheet)[:2] == ["row", "pump"]
+        held.append(after.hidden.low <= y[after.worklist.index].sum() <= after.hidden.high)
+    assert sum(held) >= 2  # a 95% range misses twice in three under 1% of the time
 
 
 def test_an_estimator_of_ones_own(g_table):

@@ -74,6 +74,15 @@ def test_on_a_large_table_the_top_decides():
     assert estimate.value == pytest.approx(y.mean(), rel=0.085)
 
 
+def test_positives_that_spread_wider_than_the_rest_are_not_undercounted():
+    rng = np.random.default_rng(0)
+    y, noise = rng.random(8000) < 0.3, rng.standard_normal(8000)
+    scores = np.where(y, 4 + 3 * noise, noise)[:, None]
+    scores = (scores - scores.mean()) / scores.std()
+    estimate = estimate_from_scores(scores, read_problem(scores, y & (rng.random(8000) < 0.5)))
+    assert estimate.value == pytest.approx(y.mean(), rel=0.08)
+
+
 def test_plain_copies_are_not_refused(g_table):
     frame, s, y = g_table(1500)
     rows = np.tile(np.arange(1500), 2)
