@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.ensemble import HistGradientBoostingClassifier as Boosting
 from sklearn.linear_model import LogisticRegression
 
@@ -44,12 +45,13 @@ def _real_predictions(data: Path) -> Row:
     """Real tables use more of the rankers than simulated ones do, and have text to read."""
     ours = other = 0.0
     for task in tasks(data, seeds=(0,)):
-        rows = np.arange(20_000) % len(task.y_test)
+        # No row comes twice. A processor learns the paths of repeated rows, which flatters trees.
         X, X_test = task.prepared()
+        rows, prepared = pd.concat([task.X, task.X_test]), np.vstack([X, X_test])
         model = PUClassifier(task.prior).fit(task.X, task.s)
-        ours += seconds(partial(model.predict, task.X_test.iloc[rows]))
-        other += seconds(partial(peers.forest_over_c(X, task.s, task.prior), X_test[rows]))
-    what = "`PUClassifier.predict`, 20,000 rows of every real table"
+        ours += seconds(partial(model.predict, rows))
+        other += seconds(partial(peers.forest_over_c(X, task.s, task.prior), prepared))
+    what = "`PUClassifier.predict`, up to 8,000 rows of every real table"
     return _row(what, "the forest", ours, other, 0.5)
 
 
