@@ -1,6 +1,6 @@
 """Ranking every row with models that never saw its asset's labels. No prior is involved."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -34,6 +34,7 @@ class Ranking:
 
     inputs: Inputs
     models: list[BuiltInRankers | CustomRanker]  # one for each fold
+    n_jobs: int | None
     graph: NeighbourGraph | None = None  # one for all folds
     # Of each ranker's held-out scores.
     mean: Floats | float = 0.0
@@ -53,13 +54,15 @@ class Ranking:
         With `folds`, each row is scored by what never saw that fold. Without, by the mean of all
         folds' rankers, which suits new rows only: it has seen the training rows' tickets.
         """
-        return np.concatenate([self.score_block(*block) for block in self.blocks(X, folds)])
-
-    def blocks(self, X: Table, folds: Ints | None) -> list[tuple[Table, Ints | None]]:
         runs = self.inputs.blocks(X)
-        return [(take_rows(X, rows), None if folds is None else folds[rows]) for rows in runs]
+        if len(runs) == 1:
+            return self._score_block(X, folds)
+        blocks = ((take_rows(X, rows), None if folds is None else folds[rows]) for rows in runs)
+        built_in = self.inputs.built_in
+        run = partial(_run, built_in=built_in, threads=built_in, n_jobs=self.n_jobs)
+        return np.concatenate(run(self._score_block, blocks, len(runs), "rows"))
 
-    def score_block(self, X: Table, folds: Ints | None) -> Floats:
+    def _score_block(self, X: Table, folds: Ints | None) -> Floats:
         features = self.inputs.read(X)
         if folds is None:
             scores = np.mean([model.scores(features) for model in self.models], axis=0)
@@ -95,8 +98,7 @@ def cross_fit(
     X, s, rng = problem.X, problem.s, random_generator(random_state)
     built_in, small = estimator is None, len(s) <= SMALL_TABLE
     fit = partial(BuiltInRankers, effort=effort) if built_in else partial(CustomRanker, estimator)
-    threads = built_in and not small
-    run = partial(run_jobs, n_jobs=n_jobs or (-1 if threads else None), threads=threads)
+    run = partial(_run, built_in=built_in, threads=built_in and not small, n_jobs=n_jobs)
 
     inputs = Inputs(X, estimator)
     folds = asset_folds(s, problem.clusters, rng)
@@ -107,14 +109,13 @@ def cross_fit(
         # A confirmed row that stands for 2.3 rows is repeated twice, or with chance 0.3 thrice.
         copies = np.where(s[pool], tickets[pool] + rng.random(len(pool)), 1).astype(int)
         rows = np.repeat(np.arange(len(pool)), copies * (folds[pool] != fold))
-        return built_in, fit, take_rows(features, rows), s[pool][rows], rng
+        return take_rows(features, rows), s[pool][rows], rng
 
     n_folds = int(folds.max()) + 1
     with one_thread(built_in):
         sets = map(training_set, range(n_folds), rng.spawn(n_folds))
-        ranking = Ranking(inputs, run(_in_worker, sets, n_folds, what="folds"))
-        jobs = [(built_in, ranking.score_block, *block) for block in ranking.blocks(X, folds)]
-        scores = np.concatenate(run(_in_worker, jobs, len(jobs), what="rows"))
+        ranking = Ranking(inputs, run(fit, sets, n_folds, "folds"), n_jobs)
+        scores = ranking.scores(X, folds)
         if built_in and small and effort.neighbours and features.dense.size:
             graph = NeighbourGraph(features.dense, tickets, folds, rng)
             ranking = replace(ranking, graph=graph)
@@ -128,6 +129,23 @@ def _tickets_without_propensity(problem: Problem) -> Floats:
     """How many tickets each row would stand for, if all positives were confirmed equally often."""
     stands_for = inverse_propensity(problem.s, problem.propensity)
     return problem.s * (1.0 if stands_for is None else stands_for)
+
+
+def _run(
+    task: Callable[..., Any],
+    arguments: Iterable[tuple[Any, ...]],
+    n_tasks: int,
+    what: str,
+    *,
+    built_in: bool,
+    threads: bool,
+    n_jobs: int | None,
+) -> list[Any]:
+    """Where threads pay, there is one for each core by default."""
+    n_jobs = n_jobs or (-1 if threads else None)
+    with one_thread(built_in):
+        task = partial(_in_worker, built_in, task)
+        return run_jobs(task, arguments, n_tasks, n_jobs, what, threads=threads)
 
 
 def _in_worker(built_in: bool, task: Callable[..., Any], *arguments: Any) -> Any:
