@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
+from scipy import sparse, stats
+from scipy.special import softmax
 from sklearn.neighbors import NearestNeighbors
 
 from purisk._data.duplicates import count_near_duplicates
@@ -14,13 +15,16 @@ from purisk._data.jobs import Seed
 from purisk._data.problem import Problem, read_problem
 from purisk._data.tables import as_frame
 from purisk._data.types import Column, Floats, Ints, Sampling, Table
-from purisk._estimates.top import beats_chance, prior_weights, upper_bound
+from purisk._estimates.plateau import sigmoid_evidence
+from purisk._estimates.top import band_evidence, beats_chance, upper_bound
 from purisk._learners.crossfit import cross_fit
 from purisk._learners.draws import draw
 from purisk._learners.stack import ranker_weights
 
 _N_PRIORS = 48  # steps of a few percent, between which the quantiles are interpolated
 _RAREST = 0.01  # case-control data has no lower bound, so its grid starts here, or lower
+# Positives are a minority: the middle half of this distribution runs from 0.01 to 0.16.
+_PRIOR_BELIEF = stats.beta(0.5, 4)
 _PINNED = 2.5  # a prior that is known only to a larger factor is of little use
 _MANY_TWINS = 0.6  # of the confirmed rows; real tables of independent rows reach 0.45
 _NEARLY_ALL = 0.9  # of their nearest rows; independent rows reach only the label frequency
@@ -155,7 +159,8 @@ def estimate_from_scores(held_out: Floats, problem: Problem) -> PriorEstimate:
 
     edges = np.geomspace(low or min(_RAREST, high / 20), high, _N_PRIORS + 1)
     priors = np.sqrt(edges[1:] * edges[:-1])
-    weights = prior_weights(wide + pure, problem, priors, signal)
+    log_evidence = _evidence(wide + pure, problem, priors, signal)
+    weights = softmax(log_evidence + _lean(priors, problem, signal))
     start, value, end = np.interp([0.1, 0.5, 0.9], np.r_[0, weights.cumsum()], edges).tolist()
     informative = signal and high <= _PINNED * value and end <= _PINNED * start
     table = pd.DataFrame({"weight": weights}, pd.Index(priors, name="prior"))
@@ -165,6 +170,24 @@ def estimate_from_scores(held_out: Floats, problem: Problem) -> PriorEstimate:
 def _mix(held_out: Floats, problem: Problem, prior: float) -> Floats:
     scores = held_out @ ranker_weights(held_out, problem, prior)
     return scores / (scores.std() or 1)
+
+
+def _evidence(scores: Floats, problem: Problem, priors: Floats, signal: bool) -> Floats:
+    """The log-likelihood of each prior, by the order of the scores and by their sizes."""
+    by_order = band_evidence(scores, problem, priors, signal)
+    if not signal:  # noise has no sigmoid to fit
+        return by_order
+    # The two err in different ways. But they read the same tickets, so each counts half.
+    return by_order / 2 + sigmoid_evidence(scores, problem, priors, power=1 / 2)
+
+
+def _lean(priors: Floats, problem: Problem, signal: bool) -> Floats:
+    """The log of the belief in each prior of a logarithmic grid, before the tickets are seen."""
+    if signal:  # the density, times the width of the grid's step
+        return np.asarray(_PRIOR_BELIEF.logpdf(priors) + np.log(priors))
+    # Scores that say nothing give no reason to think that much is hidden, so all label frequencies
+    # are equally likely. Case-control data has none, and leans half as much to rare positives.
+    return -np.log(priors) * (1.0 if problem.sampling == "single" else 0.5)
 
 
 def refuse_repeated_readings(estimate: PriorEstimate, problem: Problem, remedy: str) -> None:

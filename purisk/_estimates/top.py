@@ -6,7 +6,7 @@ Only the order of the scores is used, so no ranker's scale can bend the answer.
 
 import numpy as np
 from scipy import stats
-from scipy.special import logit, ndtri, softmax
+from scipy.special import logit, logsumexp, ndtri
 
 from purisk._data.assets import independent_rows
 from purisk._data.problem import Problem
@@ -33,14 +33,12 @@ _LOG_BELIEF = -((np.log(_SEPARATIONS / 1.8) / 0.8) ** 2) / 2
 # Scores that do not beat chance most likely separate nothing. Without that choice, only a table of
 # positives alone would explain their flat ticket rate. A rig of few assets can still overrule it.
 _LOG_BELIEF_IN_NO_SEPARATION = 6.0
-# Positives are a minority: the middle half of this distribution runs from 0.01 to 0.16.
-_PRIOR_BELIEF = stats.beta(0.5, 4)
 # Real scores are not quite normal. Their curve can be this much flatter or steeper.
 _TILTS = np.array([0.9, 1.1, 1.35])
 # A row's rank depends on its neighbours' tickets, so the ticket rate of the top positives varies
 # more than that of independent rows. On real tables, it is by about this share.
 _EXTRA_VARIANCE = 0.4
-_MISFIT = 0.4  # how far a band's log-odds of being positive strays from the curve, on real tables
+_MISFIT = 0.5  # how far a band's log-odds of being positive strays from the curve, on real tables
 
 
 def beats_chance(scores: Floats, problem: Problem) -> bool:
@@ -63,8 +61,8 @@ def upper_bound(scores: Floats, problem: Problem) -> float:
     return float(bound)
 
 
-def prior_weights(scores: Floats, problem: Problem, priors: Floats, signal: bool) -> Floats:
-    """The posterior probability of each of `priors`, which lie on a logarithmic grid.
+def band_evidence(scores: Floats, problem: Problem, priors: Floats, signal: bool) -> Floats:
+    """For each of `priors`, the log-likelihood of the ticket rates down the ranking.
 
     If the classes' scores were unit normals ``d`` apart, the rows at which a share ``u`` of the
     positives has been passed would have the log-odds ``logit(prior) + d²/2 − d·Φ⁻¹(u)``. Confirmed
@@ -97,17 +95,7 @@ def prior_weights(scores: Floats, problem: Problem, priors: Floats, signal: bool
     misfit = _MISFIT * (1 - positive)
     log_likelihood = stats.norm.logpdf(observed, np.log(rate), np.sqrt(sampling + misfit**2))
 
-    log_posterior = log_likelihood.sum(axis=3) + log_belief + _lean(prior[:, 0], problem, signal)
-    return softmax(log_posterior).sum(axis=(0, 2))
-
-
-def _lean(priors: Floats, problem: Problem, signal: bool) -> Floats:
-    """The log of the belief in each prior of a logarithmic grid, before the tickets are seen."""
-    if signal:  # the density, times the width of the grid's step
-        return np.asarray(_PRIOR_BELIEF.logpdf(priors) + np.log(priors))
-    # Scores that say nothing give no reason to think that much is hidden, so all label frequencies
-    # are equally likely. Case-control data has none, and leans half as much to rare positives.
-    return -np.log(priors) * (1.0 if problem.sampling == "single" else 0.5)
+    return np.asarray(logsumexp(log_likelihood.sum(axis=3) + log_belief, axis=(0, 2)))
 
 
 def _bands(s: Ints, assets: Ints) -> tuple[Ints, Ints, Floats]:

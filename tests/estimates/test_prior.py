@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.special import expit
 
 from purisk import estimate_prior
 from purisk._data.problem import read_problem
@@ -81,6 +82,22 @@ def test_positives_that_spread_wider_than_the_rest_are_not_undercounted():
     scores = (scores - scores.mean()) / scores.std()
     estimate = estimate_from_scores(scores, read_problem(scores, y & (rng.random(8000) < 0.5)))
     assert estimate.value == pytest.approx(y.mean(), rel=0.08)
+
+
+@pytest.mark.parametrize("sampling", ["single", "case-control"])
+def test_scores_that_are_true_log_odds_give_the_prior_whatever_their_shape(sampling):
+    # A long tail is far from the normal scores that the bands suppose. Alone, they say 9% too few.
+    ratios = []
+    for rng in np.random.default_rng(0).spawn(20):
+        log_odds = 1.5 * rng.exponential(size=4000) - 3.5
+        y = rng.random(4000) < expit(log_odds)
+        s = y & (rng.random(4000) < 0.5)
+        if sampling == "case-control":
+            log_odds, s = np.r_[log_odds[s], log_odds], np.repeat([1, 0], [s.sum(), 4000])
+        scores = (log_odds[:, None] - log_odds.mean()) / log_odds.std()
+        problem = read_problem(scores, s, groups=range(len(s)), sampling=sampling)
+        ratios.append(estimate_from_scores(scores, problem).value / y.mean())
+    assert np.mean(ratios) == pytest.approx(1, abs=0.05)
 
 
 def test_plain_copies_are_not_refused(g_table):
