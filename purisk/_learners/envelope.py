@@ -9,6 +9,7 @@ nothing to tell sites apart by, the distance still orders them.
 import numpy as np
 from scipy import stats
 
+from purisk._data.tails import arcsinh
 from purisk._data.types import Floats, Ints
 
 _MIN_VARIANCE = 0.02  # keeps a feature in which the positives happen to agree from deciding alone
@@ -30,7 +31,7 @@ class Envelope:
         return -np.sqrt((self._points(X) - self.centre) ** 2 @ self.precision)
 
     def _points(self, X: Floats) -> Floats:
-        return np.arcsinh(X[:, self.graded], dtype=float)
+        return arcsinh(X[:, self.graded])
 
 
 def _variances(points: Floats) -> Floats:

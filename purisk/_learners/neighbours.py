@@ -11,6 +11,7 @@ from sklearn.neighbors import NearestNeighbors
 from sklearn.utils.extmath import randomized_svd
 
 from purisk._data.tables import fingerprints
+from purisk._data.tails import arcsinh
 from purisk._data.types import Bools, Floats, Ints
 
 # The weights of a row's eight nearest neighbours. By rank, so that sparse regions count as dense.
@@ -82,7 +83,7 @@ def place(features: Floats, metric: Floats) -> Floats:
 
 def _drawn_in(features: Floats) -> Floats:
     """Long tails are shortened, but gently, since the metric relies on straight relations."""
-    return np.arcsinh(features / 2, dtype=float)
+    return arcsinh(features / 2)
 
 
 def _set_apart(features: Floats) -> Floats:

@@ -10,6 +10,7 @@ from scipy.spatial.distance import pdist, squareform
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import normalize
 
+from purisk._data.tails import arcsinh
 from purisk._data.types import Floats, Table
 from purisk._learners.draws import draw, weighted_draw
 
@@ -42,7 +43,7 @@ class Additive:
         return np.sum([term @ weights for term, weights in terms], axis=0) + self.intercept
 
     def _terms(self, X: Floats) -> Iterator[Floats]:
-        yield np.arcsinh(X, dtype=float)  # straight in the middle, with long tails drawn in
+        yield arcsinh(X)  # straight in the middle, with long tails drawn in
         curved = X.take(self.curved, axis=1)
         for centre in self.CENTRES:
             # exp(-(x - centre)² / 2 WIDTH²), in place, which halves the time.
@@ -71,7 +72,7 @@ class Kernel:
         n_rows = np.clip(4 * n_tickets, *self.ROWS)
         rows = draw(target, n_rows, n_rows, rng)
         X, target = X[rows], target[rows]
-        points = np.arcsinh(X, dtype=float)
+        points = arcsinh(X)
         self.metric = np.sqrt(importances) / np.maximum(points.std(axis=0), self.MIN_SPREAD)
         self.landmarks = self.metric * points[draw(target, self.LANDMARKS, self.LANDMARKS, rng)]
         between = squareform(pdist(self.landmarks))
@@ -90,7 +91,7 @@ class Kernel:
 
     def _likeness(self, X: Floats) -> Floats:
         """Laplace's kernel, ``exp(−distance / width)``, of shape (rows, landmarks)."""
-        points = np.arcsinh(X, dtype=float) * self.metric
+        points = arcsinh(X) * self.metric
         # The root would magnify the rounding error in a distance of zero, hence the small floor.
         values = squared_distances(points / self.width, self.landmarks / self.width, 1e-6)
         np.sqrt(values, out=values)

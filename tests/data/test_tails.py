@@ -4,6 +4,7 @@ from sklearn.metrics import roc_auc_score
 from sklearn.preprocessing import StandardScaler
 
 from purisk._data.encoding import Encoder
+from purisk._data.tails import arcsinh
 
 RNG = np.random.default_rng(0)
 
@@ -60,3 +61,9 @@ def test_ordinary_columns_are_only_standardised():
 def test_a_code_first_seen_at_prediction_does_not_overflow():
     encoder = Encoder(dtype=np.float32).fit(RNG.normal(0, 0.01, (50, 1)))
     assert encoder.transform([[3.4e38]]).item() == 1e6
+
+
+def test_arcsinh_agrees_with_numpy_on_all_of_single_precision():
+    sizes = np.r_[0, np.geomspace(1e-30, 3.4e38, 500)].astype(np.float32)
+    values = np.r_[sizes, -sizes]
+    assert arcsinh(values) == pytest.approx(np.arcsinh(values, dtype=float), rel=1e-14, abs=1e-15)
