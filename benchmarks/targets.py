@@ -24,7 +24,13 @@ def _row(what: str, against: str, ours: float, other: float, most: float) -> Row
 
 
 def _race(what: str, against: str, ours: Call, other: Call, most: float) -> Row:
-    return _row(what, against, seconds(ours), seconds(other), most)
+    return _row(what, against, *_in_turns(ours, other), most)
+
+
+def _in_turns(ours: Call, other: Call) -> tuple[float, float]:
+    """Each is timed twice, so that a slow spell of the machine does not fall on one alone."""
+    turns = [seconds(call) for call in (ours, other, ours, other)]
+    return min(turns[::2]), min(turns[1::2])
 
 
 def _default_learner() -> Iterator[Row]:
@@ -43,14 +49,15 @@ def _default_learner() -> Iterator[Row]:
 
 def _real_predictions(data: Path) -> Row:
     """Real tables use more of the rankers than simulated ones do, and have text to read."""
-    ours = other = 0.0
+    times = []
     for task in tasks(data, seeds=(0,)):
         # No row comes twice. A processor learns the paths of repeated rows, which flatters trees.
         X, X_test = task.prepared()
         rows, prepared = pd.concat([task.X, task.X_test]), np.vstack([X, X_test])
         model = PUClassifier(task.prior).fit(task.X, task.s)
-        ours += seconds(partial(model.predict, rows))
-        other += seconds(partial(peers.forest_over_c(X, task.s, task.prior), prepared))
+        forest = peers.forest_over_c(X, task.s, task.prior)
+        times.append(_in_turns(partial(model.predict, rows), partial(forest, prepared)))
+    ours, other = np.sum(times, axis=0)
     what = "`PUClassifier.predict`, up to 8,000 rows of every real table"
     return _row(what, "the forest", ours, other, 0.5)
 
